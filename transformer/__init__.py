@@ -1,0 +1,22 @@
+"""Glass Transformer. These names are the public interface; see docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from transformer.errors import InputError
+
+if TYPE_CHECKING:
+    from transformer.checkpoints.loading import load
+    from transformer.result import Trace, load_trace
+    from transformer.run import Model
+
+__all__ = ["InputError", "Model", "Trace", "load", "load_trace"]
+
+# Importing torch takes seconds, so it waits until a name that needs it is used.
+_HOMES = {"load": "checkpoints.loading", "Model": "run", "Trace": "result", "load_trace": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

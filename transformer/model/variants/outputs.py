@@ -1,0 +1,32 @@
+"""What T5 and BERT do between the last layer and the logits."""
+
+from math import sqrt
+
+from torch import Tensor, nn
+
+from transformer.model.config import Config
+from transformer.model.feed_forward import ACTIVATIONS
+from transformer.model.norms import LayerNorm
+from transformer.model.output import Output
+from transformer.trace.operations import Activate, DivideByRoot, Linear
+from transformer.trace.recorder import Recorder
+
+
+class ScaledOutput(Output):
+    def forward(self, x: Tensor, embedding: Tensor, real: Tensor, record: Recorder) -> Tensor:
+        x = record("output_layer.scaled", x / sqrt(x.shape[-1]), DivideByRoot(x, x.shape[-1]))
+        return super().forward(x, embedding, real, record)
+
+
+class MaskedWordOutput(Output):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.activation = config.activation
+        self.dense = nn.Linear(config.d_model, config.d_model)
+        self.norm = LayerNorm(config.d_model, config.norm_eps)
+        self.bias = nn.Parameter(self.dense.weight.new_zeros(config.vocab_size))
+
+    def forward(self, x: Tensor, embedding: Tensor, real: Tensor, record: Recorder) -> Tensor:
+        x = record("output_layer.hidden", self.dense(x), Linear(x, self.dense))
+        x = record("output_layer.activation", ACTIVATIONS[self.activation](x), Activate(x, self.activation))
+        return super().forward(self.norm(x, real, record.within("output_layer.norm")), embedding, real, record)
