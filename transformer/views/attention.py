@@ -1,0 +1,146 @@
+"""The data of the attention view: a thumbnail of every head, and exact numbers for those that are opened."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import adaptive_max_pool2d
+
+from transformer.trace.operations.attention import shared_head
+from transformer.trace.transcript import TextRecording, attention_step
+from transformer.views.panel import Payload, packed
+
+THUMBNAIL = 32  # pixels a side, at most
+SENT_AHEAD = 40_000  # up to this many weights are all sent at once, so that any head opens without a wait
+MEAN = -1  # stands for the mean over a layer's heads
+
+
+@dataclass
+class Selection:
+    kind: str = ""
+    layer: int = 0
+    head: int = 0
+    token: int = 0
+    hide: bool = False  # start and end tokens
+
+
+def head_count(trace: TextRecording, kind: str) -> int:
+    return trace[attention_step(kind, 0)].shape[1]
+
+
+def clearest_head(trace: TextRecording) -> Selection:
+    """The head, of cross-attention if there is any, that most sharply pairs each word with a word of its own."""
+    layers = trace.attention_layers()
+    kind = list(layers)[-1]
+    rows, columns = _words(trace, kind)
+    best, selection = -1.0, Selection(kind)
+    for layer in range(layers[kind] if rows.any() and columns.any() else 0):
+        weights = trace[attention_step(kind, layer)][0][:, rows][:, :, columns]
+        sharpness = weights.amax(dim=1).sum(dim=1)  # each key counts once, however many queries pile on it
+        if sharpness.max() > best:
+            best, selection = float(sharpness.max()), Selection(kind, layer, int(sharpness.argmax()))
+    return selection
+
+
+def in_range(selection: Selection, trace: TextRecording) -> Selection:
+    layers = trace.attention_layers()
+    if selection.kind not in layers:
+        return clearest_head(trace)
+    _, heads, queries, _ = trace[attention_step(selection.kind, 0)].shape
+    return Selection(
+        selection.kind,
+        min(max(selection.layer, 0), layers[selection.kind] - 1),
+        min(max(selection.head, MEAN), heads - 1),
+        min(max(selection.token, 0), queries - 1),
+        selection.hide,
+    )
+
+
+def overview(trace: TextRecording) -> list[Payload]:
+    kinds = []
+    for kind, layers in trace.attention_layers().items():
+        name = attention_step(kind, 0)
+        rows, columns = _words(trace, kind)
+        whole, words = [], []
+        for layer in range(layers):
+            weights = trace[attention_step(kind, layer)][0]
+            weights = torch.cat([weights, weights.mean(dim=0, keepdim=True)])
+            whole.append(_thumbnails(weights))
+            words.append(_thumbnails(weights[:, rows.nonzero(), columns.nonzero().T]))
+        kinds.append(
+            {
+                "kind": kind,
+                "layers": layers,
+                "heads": head_count(trace, kind),
+                "queries": trace.tokens_along(name, "query").labels,
+                "following": trace.transcript.following.labels if kind == "cross" else None,
+                "keys": trace.tokens_along(name, "key").labels,
+                "wordQueries": rows.tolist(),
+                "wordKeys": columns.tolist(),
+                "thumbnails": [
+                    {"height": each.shape[-2], "width": each.shape[-1], "pixels": packed(each, torch.uint8)}
+                    for each in (torch.stack(whole), torch.stack(words))
+                ],
+            }
+        )
+    return kinds
+
+
+def every_head(trace: TextRecording) -> list[tuple[str, int, int]]:
+    return [
+        (kind, layer, head)
+        for kind, layers in trace.attention_layers().items()
+        for layer in range(layers)
+        for head in range(MEAN, head_count(trace, kind))
+    ]
+
+
+def weights_ahead(trace: TextRecording) -> dict[str, Payload]:
+    if sum(tensor.numel() for name, tensor in trace.items() if name.endswith(".weights")) > SENT_AHEAD:
+        return {}
+    return {head_id(*each): {"weights": packed(_weights(trace, *each))} for each in every_head(trace)}
+
+
+def head_id(kind: str, layer: int, head: int) -> str:
+    return f"{kind}.{layer}.{head}"
+
+
+def head_numbers(trace: TextRecording, kind: str, layer: int, head: int) -> dict[str, Tensor]:
+    """One head's weights and, unless it is the mean, the vectors and scores behind them."""
+    numbers = {"weights": _weights(trace, kind, layer, head)}
+    if head == MEAN:
+        return numbers
+    steps = {"q": "q", "k": "k", "v": "v", "scores": "masked", "output": "heads"}
+    if attention_step(kind, layer, "q_rotated") in trace:
+        steps |= {"q": "q_rotated", "k": "k_rotated"}
+    queries = trace[attention_step(kind, layer, "q")]
+    for key, step in steps.items():
+        tensor = trace[attention_step(kind, layer, step)]
+        numbers[key] = tensor[0, shared_head(head, queries, tensor)]
+    return numbers
+
+
+def opened(trace: TextRecording, kind: str, layer: int, head: int) -> dict[str, Payload]:
+    numbers = head_numbers(trace, kind, layer, head)
+    return {head_id(kind, layer, head): {key: packed(tensor) for key, tensor in numbers.items()}}
+
+
+def _weights(trace: TextRecording, kind: str, layer: int, head: int) -> Tensor:
+    weights = trace[attention_step(kind, layer)][0]
+    return weights.mean(dim=0) if head == MEAN else weights[head]
+
+
+def _words(trace: TextRecording, kind: str) -> tuple[Tensor, Tensor]:
+    """Which queries and keys are not start or end tokens. A cross-attention row goes by the token it predicts."""
+    name = attention_step(kind, 0)
+    queries = trace.transcript.following if kind == "cross" else trace.tokens_along(name, "query")
+    return ~torch.tensor(queries.control), ~torch.tensor(trace.tokens_along(name, "key").control)
+
+
+def _thumbnails(weights: Tensor) -> Tensor:
+    """Each is scaled to its own largest weight. Shrinking keeps the largest of the cells that share a pixel."""
+    if not weights.numel():
+        return torch.zeros(len(weights), 1, 1, dtype=torch.uint8)
+    if max(weights.shape[1:]) > THUMBNAIL:
+        weights = adaptive_max_pool2d(weights, (min(weights.shape[1], THUMBNAIL), min(weights.shape[2], THUMBNAIL)))
+    return (255 * weights / weights.amax(dim=(1, 2), keepdim=True)).nan_to_num().round().byte()

@@ -1,0 +1,35 @@
+// Horizontal bars with their values, one or two to a label. A bar can be picked.
+import { drawing, pressable, svg, textWidth } from "./dom.js";
+import { downloadable, tableLabel } from "./downloads.js";
+import { NEGATIVE, POSITIVE, WEIGHT, largestFinite, printed, rgba } from "./numbers.js";
+
+export function bars({ title, bars: entries, series, limit, signed }, width, onPick) {
+  const thickness = series.length > 1 ? 13 : 18;
+  const pitch = series.length * thickness + 8;
+  const top = 44;
+  const labels = entries.map((entry) => (entry.chosen ? "✓ " : "") + entry.label);
+  const left = Math.max(...labels.map((label) => textWidth(label, 13))) + 14;
+  const longest = limit ?? largestFinite(entries.flatMap((entry) => entry.values));
+  const fill = (value, which) => (which < series.length - 1 ? "#8889" : rgba(!signed ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE));
+
+  const rows = entries.map((entry, at) => {
+    const lengths = entry.values.map((value) => Math.max(1, (Math.abs(value) / longest) * (width - left - 50)));
+    const action = onPick ? pressable(`bar-${at}`, `${entry.label}: ${entry.values.map((value) => printed(value, 3))}`, () => onPick(entry.id)) : {};
+    return svg(
+      "g", { class: "bar", transform: `translate(0 ${top + at * pitch})`, ...action },
+      svg("rect", { class: "backdrop", y: -3, width, height: pitch - 2, rx: 4, fill: "transparent" }),
+      svg("text", { x: left - 8, y: pitch / 2, "text-anchor": "end", "font-size": 13, "font-weight": entry.chosen ? 700 : 400 }, labels[at]),
+      entry.values.map((value, which) => [
+        svg("rect", { x: left, y: which * thickness, width: lengths[which], height: thickness - 1, rx: 2, fill: fill(value, which) }),
+        svg("text", { x: left + lengths[which] + 4, y: (which + 0.5) * thickness + 3, "font-size": 11 }, printed(value, 3)),
+      ]),
+    );
+  });
+  const key = series.map((name, which) => [svg("tspan", { fill: fill(1, which) }, "■ "), `${name}\u2003`]);
+  const element = drawing(
+    width, top + entries.length * pitch, title,
+    svg("text", { y: 14, "font-size": 15, "font-weight": 600 }, title),
+    svg("text", { y: 32, "font-size": 11 }, key), rows,
+  );
+  return downloadable(element, title, () => [["", ...series], ...entries.map((entry, at) => [tableLabel(at, entry.label), ...entry.values])]);
+}

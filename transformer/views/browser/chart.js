@@ -1,0 +1,41 @@
+// A Plotly figure in the page's colours. Plotly itself is fetched on first use.
+import { html } from "./dom.js";
+import { downloadable } from "./downloads.js";
+
+export function plotly() {
+  window.glassPlotly ??= window.Plotly?.react ? Promise.resolve(window.Plotly) : new Promise((resolve) => {
+    document.head.append(html("script", { src: `${window.glassAssets}/plotly.js`, onload: () => resolve(window.Plotly) }));
+  });
+  return window.glassPlotly;
+}
+
+// Plotly reads its own subset of HTML in every label.
+export const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+function themed(layout, color, paper) {
+  const axis = { gridcolor: "#8883", zerolinecolor: "#8886", automargin: true, fixedrange: layout.dragmode !== "zoom" };
+  const font = { color, size: 12, family: "'Source Sans', system-ui, sans-serif" };
+  const template = { layout: { xaxis: axis, yaxis: axis } };
+  return { ...structuredClone(layout), template, font, paper_bgcolor: paper, plot_bgcolor: "rgba(0,0,0,0)" };
+}
+
+// Returns its element, and `draw({ data, layout, table }, width)`, which updates it in place.
+export function chart(name, onClick) {
+  const plot = html("div", { class: "plot" });
+  let figure;
+  const markup = async () => {
+    const { width, height } = plot.layout;
+    const onWhite = { data: structuredClone(figure.data), layout: themed(figure.layout, "#1f2430", "white") };
+    return (await plotly()).toImage(onWhite, { format: "svg", width, height, imageDataOnly: true });
+  };
+  async function draw(next, width) {
+    figure = next;
+    plot.style.height = `${figure.layout.height}px`;
+    const Plotly = await plotly();
+    const isNew = !plot.layout;
+    const layout = { ...themed(figure.layout, getComputedStyle(plot).color, "rgba(0,0,0,0)"), width };
+    await Plotly.react(plot, figure.data, layout, { displayModeBar: false, showTips: false });
+    if (isNew && onClick) plot.on("plotly_click", ({ points }) => onClick(points[0]));
+  }
+  return { element: downloadable(plot, name, () => figure.table(), markup), plot, draw };
+}

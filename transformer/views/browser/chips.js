@@ -1,0 +1,8 @@
+// A row of tokens, one of which is picked. Tokens are told apart by position, never by label.
+import { button, html } from "./dom.js";
+
+export function chips({ title, labels, position, dimAfter = labels.length }, onPick, ...extras) {
+  const chip = (label, at) =>
+    button(`chip-${at}`, label, () => onPick(at), { "aria-pressed": String(at === position), class: at > dimAfter ? "dim" : null });
+  return html("div", { class: "chips row", role: "group", "aria-label": title }, html("span", { class: "hint" }, title), labels.map(chip), extras);
+}

@@ -1,0 +1,31 @@
+// The architecture, bottom to top as in the paper. It is the walkthrough's table of contents.
+import { button, html, svg } from "./dom.js";
+
+function column({ title, layer, boxes }, send) {
+  const box = ({ kind, label, steps, on }) =>
+    button(steps[0], label, () => send({ step: steps[0] }), { class: `box ${kind}`, "aria-current": on ? "step" : null });
+  const first = boxes.findIndex((each) => each.layered);
+  const inside = boxes.filter((each) => each.layered);
+  return html(
+    "div", { class: "stack" },
+    html("b", {}, title),
+    boxes.slice(0, first).map(box),
+    html("div", { class: "layer" }, inside.map(box), html("small", {}, layer)),
+    boxes.slice(first + inside.length).map(box),
+  );
+}
+
+// From the top of the encoder into the decoder's cross-attention.
+function drawMemoryArrow(element) {
+  const [from, to] = [".output", ".cross_attention"].map((box) => element.querySelector(box)?.getBoundingClientRect());
+  if (!to) return;
+  const origin = element.getBoundingClientRect();
+  const [x, y] = [to.left - origin.left, to.top + to.height / 2 - origin.top];
+  const d = `M${from.right - origin.left} ${from.top + from.height / 2 - origin.top}H${x - 12}V${y}H${x}m-5 -4l5 4l-5 4`;
+  element.append(svg("svg", { class: "memory", "aria-hidden": true }, svg("path", { d })));
+}
+
+export function drawDiagram(element, columns, send) {
+  element.replaceChildren(...columns.map((each) => column(each, send)));
+  drawMemoryArrow(element);
+}

@@ -1,0 +1,63 @@
+// The walkthrough's controls. They are built once and updated, so that a drag or an open list survives a rerun.
+import { button, html, range } from "./dom.js";
+import { say } from "./words.js";
+
+const PLAY_INTERVAL = { tour: 4000, steps: 1200 };
+
+function chooser(label, onChoose) {
+  const list = html("select", { "aria-label": label, onchange: () => onChoose(list.selectedIndex) });
+  list.show = (options, chosen) => {
+    if (list.shown !== options.join()) list.replaceChildren(...options.map((option) => html("option", {}, option)));
+    list.shown = options.join();
+    list.selectedIndex = chosen;
+  };
+  return list;
+}
+
+export function toolbar(send) {
+  let state;
+  let timer = null;
+  function setPlaying(playing) {
+    clearInterval(timer);
+    const tick = () => (state.atEnd || !element.isConnected ? setPlaying(false) : send({ move: 1 }));
+    timer = playing ? setInterval(tick, PLAY_INTERVAL[state.touring ? "tour" : "steps"]) : null;
+    play.textContent = say(playing ? "pause" : "play");
+    if (playing) tick();
+  }
+  const play = button("play", say("play"), () => setPlaying(timer === null));
+  const scrubber = html("input", { type: "range", min: 0, "aria-label": say("scrubber"), oninput: () => send({ seek: scrubber.valueAsNumber }) });
+  const steps = chooser(say("step"), (seek) => send({ seek }));
+  const layer = chooser(say("layer"), (chosen) => send({ layer: chosen }));
+  const head = chooser(say("head"), (chosen) => send({ head: chosen }));
+  const notation = button("notation", "", () => send({ switch: "columns" }), { title: say("notation") });
+  const tour = button("tour", "", () => send({ switch: "touring" }));
+  const count = html("span", { class: "count" });
+  steps.className = "steps";
+  const element = html(
+    "div", { class: "toolbar row" },
+    button("previous", say("previous"), () => send({ move: -1 })),
+    button("next", say("next"), () => send({ move: 1 }), { class: "primary" }),
+    play, scrubber, count, steps, layer, head, notation, tour,
+  );
+
+  const onKey = (event) => {
+    if (!element.isConnected) return document.removeEventListener("keydown", onKey);
+    const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const taken = event.defaultPrevented || event.altKey || event.metaKey || event.target.closest?.("input, textarea, select, [role=radiogroup]");
+    if (move && !taken) send({ move });
+  };
+  document.addEventListener("keydown", onKey);
+
+  function update(next, settled) {
+    state = next;
+    scrubber.max = state.route.length - 1;
+    if (settled) scrubber.value = state.position;
+    count.textContent = `${state.position + 1} / ${state.route.length}`;
+    steps.show(state.route, state.position);
+    layer.show(range(state.layers).map((number) => say("layer_number", { number })), state.layer);
+    head.show(range(state.heads).map((number) => say("head_number", { number })), state.head);
+    notation.textContent = say(state.columns ? "in_columns" : "in_rows");
+    tour.textContent = say(state.touring ? "all_steps" : "take_tour");
+  }
+  return { element, update };
+}

@@ -1,0 +1,80 @@
+// The walkthrough: the diagram, the controls, and one step. See views/walkthrough.py for its data.
+import { arithmetic } from "./arithmetic.js";
+import { bars } from "./bars.js";
+import { chips } from "./chips.js";
+import { drawDiagram } from "./diagram.js";
+import { button, clamp, html, typeset } from "./dom.js";
+import { panels } from "./panels.js";
+import { toolbar } from "./toolbar.js";
+import { say } from "./words.js";
+
+const BARS_WIDTH = 280;
+
+function introduction({ scene, siblings, step, attempt }, send) {
+  const sibling = (each) =>
+    button(`sibling-${each.step}`, each.label, () => send({ step: each.step }), { class: each.role, "aria-pressed": String(each.step === step) });
+  return [
+    html("div", { class: "row heading" }, html("h3", {}, scene.title), siblings.length > 1 && html("div", { class: "chips row" }, siblings.map(sibling))),
+    html("p", {}, scene.text),
+    attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), attempt),
+    scene.source && html(
+      "div", { class: "row definition" },
+      scene.formula.length > 0 && html("span", { class: "formula" }, scene.formula.map(([text, role]) => html("span", { class: role }, typeset(text)))),
+      html("code", {}, html("small", {}, `${scene.source.file}:${scene.source.line}`), scene.source.code),
+    ),
+  ];
+}
+
+// Number boxes that reach any cell, also those outside the part of a large matrix that is shown.
+function cellPicker(panel, send) {
+  const box = (axis) => {
+    const input = html("input", {
+      type: "number", min: 0, max: axis.total - 1, value: panel.index[axis.dimension], "data-id": `cell-${axis.dimension}`,
+      onchange() {
+        const entry = clamp(Math.round(input.valueAsNumber) || 0, 0, axis.total - 1);
+        send({ name: panel.name, index: panel.index.with(axis.dimension, entry) });
+      },
+    });
+    return html("label", {}, axis.name, input);
+  };
+  return [panel.rows, panel.columns].filter((axis) => axis.name).map(box);
+}
+
+function working(data, width, height, send) {
+  const { scene } = data;
+  const onPick = (name, index) => send({ name, index });
+  const options = { width, height, keepDigits: data.pencil, onPick };
+  if (scene.fed) {
+    const { labels, position, next } = scene.fed;
+    const outcome = html("span", { class: "outcome" }, say("comes_next"), html("b", {}, next));
+    const candidates = bars(scene.candidates, BARS_WIDTH, (token) => onPick("probabilities", [0, position, token]));
+    return [
+      chips({ title: say("fed_so_far"), labels, position, dimAfter: position }, (written) => send({ written }), outcome),
+      html("div", { class: "row top" }, panels(scene.panels, { ...options, width: width - BARS_WIDTH - 24 }), candidates),
+    ];
+  }
+  const back = data.back && button("back", say("back", { step: data.back }), () => send({ back: true }), { class: "primary" });
+  const hint = html("span", { class: "hint" }, scene.note || say("follow_hint"));
+  return [
+    scene.quote && html("p", { class: "quote" }, scene.quote),
+    panels(scene.panels, options),
+    arithmetic(scene.arithmetic, data.whole, send, back, cellPicker(scene.panels.at(-1), send), hint),
+  ];
+}
+
+export function walkthrough(root, send) {
+  const controls = toolbar(send);
+  const map = html("nav", { class: "diagram", "aria-label": say("architecture") });
+  const stage = html("div", { class: "stage" });
+  root.append(html("div", { class: "walkthrough" }, map, html("div", { class: "main" }, controls.element, stage)));
+
+  return (data, pending) => {
+    controls.update(data, pending.length === 0);
+    drawDiagram(map, data.diagram, send);
+    stage.replaceChildren(html("div", {}, introduction(data, send)));
+    const { width, bottom } = stage.getBoundingClientRect();
+    const labelsAndArithmetic = 195;
+    stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, 170, 420), send)));
+    root.dataset.step = data.step;
+  };
+}

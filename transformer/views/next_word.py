@@ -1,0 +1,77 @@
+"""The decoder, one token at a time: its input so far, its mask, where it looks, and what it chooses."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from transformer.catalogue import phrase
+from transformer.text import Vocabulary
+from transformer.trace.transcript import TextRecording, attention_step
+from transformer.views.panel import Axis, Panel, Payload, payloads
+
+CANDIDATES = 8
+
+
+def candidate_bars(
+    probabilities: Tensor, chosen: int, vocabulary: Vocabulary, after: Sequence[int], count: int = CANDIDATES
+) -> list[Payload]:
+    """The likeliest tokens, and the chosen one even if it is not among them."""
+    tokens = probabilities.topk(min(count, len(probabilities))).indices.tolist()
+    return [
+        {
+            "label": vocabulary.label(token, after),
+            "values": [probabilities[token].nan_to_num().item()],
+            "id": token,
+            "chosen": token == chosen,
+        }
+        for token in (tokens if chosen in tokens else [*tokens[:-1], chosen])
+    ]
+
+
+def next_word_scene(
+    trace: TextRecording, vocabulary: Vocabulary, position: int, layer: int, head: int, language: str, columns: bool
+) -> Payload:
+    def say(key: str, **values: object) -> str:
+        return phrase(key, language, **values)
+
+    transcript, seen = trace.transcript, position + 1
+    so_far = transcript.target.labels[:seen]
+    mask = Panel(
+        say("steps.causal_mask_title"),
+        trace["decoder.causal_mask"][0, :seen, :seen],
+        Axis.of(say("browser.query"), so_far, 1),
+        Axis.of(say("browser.key"), so_far, 2),
+        "mask",
+        name="decoder.causal_mask",
+        index=(0, 0, 0),
+    )
+    name = attention_step("cross" if trace.source_ids else "decoder", layer)
+    keys = trace.source_tokens or so_far
+    looks = Panel(
+        say("steps.where_it_looks", layer=layer, head=head),
+        trace[name][0, head, :seen, : len(keys)],
+        Axis.of(say("browser.query"), so_far, 2),
+        Axis.of(say("browser.key"), keys, 3),
+        "weights",
+        name=name,
+        index=(0, head, 0, 0),
+        flags={"masked": trace[name.replace("weights", "masked")][0, head, :seen, : len(keys)].isneginf()},
+    )
+    chosen = transcript.following.ids[position]
+    supplied = transcript.forced or seen < transcript.given
+    return {
+        "title": say("steps.next_word_title"),
+        "text": say("steps.next_word_supplied_text" if supplied else "steps.next_word_text"),
+        "fed": {
+            "labels": transcript.target.labels,
+            "position": position,
+            "next": transcript.following.labels[position],
+        },
+        "panels": payloads([panel.transposed() if columns else panel for panel in (mask, looks)]),
+        "candidates": {
+            "title": say("steps.likeliest"),
+            "bars": candidate_bars(trace["probabilities"][0, position], chosen, vocabulary, trace.target_ids[:seen]),
+            "series": [say("browser.probability")],
+            "limit": 1,
+        },
+    }

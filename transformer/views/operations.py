@@ -1,0 +1,186 @@
+"""One view for each kind of operation: its formula, and which matrices stand left of the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from transformer.catalogue import phrase
+from transformer.trace import operations as op
+from transformer.trace.operations.attention import shared_head
+from transformer.views import naming
+from transformer.views.panel import Panel
+from transformer.views.sheet import Sheet
+
+MOST_HEADS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class View:
+    """Written for tokens in rows. In a formula, {0}, {1}… are the symbols of the panels in `operands`."""
+
+    formula: str
+    operands: list[Panel | str] = field(default_factory=list)
+    in_columns: str | None = None  # the formula of a matrix product with tokens in columns, where its factors swap
+    sign: str = "="
+
+
+def given(operation: op.Given, sheet: Sheet) -> View:
+    return View("")
+
+
+def lookup(operation: op.Lookup, sheet: Sheet) -> View:
+    ids = sheet.operand(operation.ids, "bi", "ib")
+    table = sheet.operand(operation.table, "if", symbol="E", pick={"i": operation.ids[0].tolist()})
+    table = replace(table, rows=replace(table.rows, name="id", labels=[str(row) for row in table.rows.indices]))
+    if operation.scaled:
+        return View("{1}[{0}] × √d_model", [ids, "→", table], sign=f"× √{operation.table.shape[1]} =")
+    return View("{1}[{0}]", [ids, "→", table])
+
+
+def sinusoid(operation: op.Sinusoid, sheet: Sheet) -> View:
+    angle = f"pos / {operation.base:g}^(2i/d)"
+    return View(f"sin({angle}) @ 2i,   cos({angle}) @ 2i+1".replace(" @", phrase("steps.at_feature", sheet.language)))
+
+
+def padding_mask(operation: op.PaddingMask, sheet: Sheet) -> View:
+    return View(phrase("steps.padding_formula", sheet.language))
+
+
+def causal_mask(operation: op.CausalMask, sheet: Sheet) -> View:
+    return View(phrase("steps.causal_formula", sheet.language))
+
+
+def linear(operation: op.Linear, sheet: Sheet) -> View:
+    weight, bias = operation.layer.weight, operation.layer.bias
+    token = sheet.letters[-2]
+    first = sheet.selected["h"] * operation.d_k if operation.d_k else 0
+    rows = {"f": [first + feature for feature in sheet.features()]}
+    owner = sheet.trace.name_of(weight).split(".")[-2]
+    subscript = f"_{owner[2:].upper()}" if owner.startswith("w_") else ""
+    symbol = "E" if owner == "embedding" else f"W{subscript}"
+    operands: list[Panel | str] = [
+        sheet.operand(operation.x, f"b{token}n"),
+        "×",
+        sheet.operand(weight, "fn", "nf", f"{symbol}ᵀ", rows),
+    ]
+    if bias is None:
+        return View("{0} {1}", operands, "{1} {0}")
+    added = replace(sheet.operand(bias, "f", symbol=f"+ b{subscript}", pick=rows), below=True)
+    return View("{0} {1} {2}", [*operands, added], "{1} {0} {2}")
+
+
+def add(operation: op.Add, sheet: Sheet) -> View:
+    operands: list[Panel | str] = [sheet.operand(operation.x), "+", sheet.operand(operation.y)]
+    if operation.z is None:
+        return View("{0} + {1}", operands)
+    return View("{0} + {1} + {2}", [*operands, "+", sheet.operand(operation.z)])
+
+
+def multiply(operation: op.Multiply, sheet: Sheet) -> View:
+    return View("{0} ⊙ {1}", [sheet.operand(operation.x), "⊙", sheet.operand(operation.y)])
+
+
+def copy(operation: op.Copy, sheet: Sheet) -> View:
+    return View("{0}", [sheet.operand(operation.x)])
+
+
+def activation(operation: op.Activate, sheet: Sheet) -> View:
+    formulas = {"relu": "max(0, {0})", "gelu": "GELU({0})", "gelu_tanh": "GELU_tanh({0})", "silu": "SiLU({0})"}
+    return View(formulas[operation.function], [sheet.operand(operation.x)], sign="→")
+
+
+def dot(operation: op.Dot, sheet: Sheet) -> View:
+    head = {"h": shared_head(sheet.selected["h"], operation.q, operation.k)}
+    k = sheet.operand(operation.k, "bhjn", "nj", fix=head)
+    return View("{0} {1}", [sheet.operand(operation.q, "bhin"), "×", replace(k, title=f"{k.title}ᵀ")], "{1} {0}")
+
+
+def scale(operation: op.DivideByRoot, sheet: Sheet) -> View:
+    width = "d_k" if "h" in sheet.letters else "d_model"
+    return View(f"{{0}} / √{width}", [sheet.operand(operation.x)], sign=f"÷ √{operation.width} =")
+
+
+def rotate(operation: op.Rotate, sheet: Sheet) -> View:
+    x = sheet.operand(operation.x, sheet.letters[:-1] + "n")
+    return View(f"{{0}} cos θ ∓ {{0}}_pair sin θ,   θ = pos / {operation.base:g}^(2i/d)", [x], sign="→")
+
+
+def relative_bias(operation: op.RelativeBias, sheet: Sheet) -> View:
+    table = sheet.operand(operation.table, "rh", symbol="E")
+    table = replace(table, columns=replace(table.columns, name=phrase("browser.head", sheet.language)))
+    return View(phrase("steps.bucket_formula", sheet.language, table="{0}"), [table], sign="→")
+
+
+def mask(operation: op.Mask, sheet: Sheet) -> View:
+    x, padding = sheet.operand(operation.x), sheet.operand(operation.padding, "bj")
+    if operation.causal is None:
+        return View(phrase("steps.mask_formula", sheet.language, x="{0}", masks="{1}"), [x, "", padding], sign="→")
+    operands: list[Panel | str] = [x, "", sheet.operand(operation.causal, "bij"), replace(padding, below=True)]
+    return View(phrase("steps.mask_formula", sheet.language, x="{0}", masks="{1} × {2}"), operands, sign="→")
+
+
+def softmax(operation: op.Softmax, sheet: Sheet) -> View:
+    x = sheet.operand(operation.x)
+    return View("softmax({0})", [replace(x, columns=replace(x.columns, link=""))], sign="→")
+
+
+def weighted_sum(operation: op.WeightedSum, sheet: Sheet) -> View:
+    head = {"h": shared_head(sheet.selected["h"], operation.weights, operation.v)}
+    operands: list[Panel | str] = [
+        sheet.operand(operation.weights, "bhij"),
+        "×",
+        sheet.operand(operation.v, "bhjf", fix=head),
+    ]
+    return View("{0} {1}", operands, "{1} {0}")
+
+
+def concat(operation: op.Concat, sheet: Sheet) -> View:
+    _, count, _, d_k = operation.heads.shape
+    first = sheet.selected["f"] // d_k // MOST_HEADS_SHOWN * MOST_HEADS_SHOWN
+    panels: list[Panel | str] = []
+    for head in range(first, min(first + MOST_HEADS_SHOWN, count)):
+        panel = sheet.operand(operation.heads, "bhin", symbol=f"O_{head}", fix={"h": head})
+        keys = [head * d_k + feature for feature in panel.columns.indices]
+        panels.append(replace(panel, columns=replace(panel.columns, link="f", keys=keys), below=head % 2 == 1))
+    return View(f"concat(O_0, …, O_{count - 1})" if count > 2 else "concat(O_0, O_1)", panels, sign="→")
+
+
+def mean(operation: op.Mean, sheet: Sheet) -> View:
+    return View("Σ {0} / n", [sheet.operand(operation.x, "bin")], sign="→")
+
+
+def mean_square(operation: op.MeanSquare, sheet: Sheet) -> View:
+    return View("Σ {0}² / n", [sheet.operand(operation.x, "bin")], sign="→")
+
+
+def variance(operation: op.Variance, sheet: Sheet) -> View:
+    return View("Σ ({0} − {1})² / n", [sheet.operand(operation.x, "bin"), "", sheet.operand(operation.mean)], sign="→")
+
+
+def running(operation: op.Running, sheet: Sheet) -> View:
+    return View("{0}", [sheet.operand(operation.kept, "f", symbol=f"{naming.symbol(sheet.name)}_running")])
+
+
+def normalize(operation: op.Normalize, sheet: Sheet) -> View:
+    x, spread = sheet.operand(operation.x), sheet.operand(operation.variance)
+    if operation.mean is None:
+        return View("{0} / √({1} + ε)", [x, "", spread], sign="→")
+    spread = replace(spread, below=spread.rows.total == 1 and spread.columns.total > 1)
+    return View("({0} − {1}) / √({2} + ε)", [x, "", sheet.operand(operation.mean), spread], sign="→")
+
+
+def rescale(operation: op.Rescale, sheet: Sheet) -> View:
+    operands: list[Panel | str] = [sheet.operand(operation.x), "⊙", sheet.operand(operation.gamma, "f", symbol="γ")]
+    if operation.beta is None:
+        return View("{1} ⊙ {0}", operands)
+    return View("{1} ⊙ {0} {2}", [*operands, replace(sheet.operand(operation.beta, "f", symbol="+ β"), below=True)])
+
+
+# By the operation's `kind`.
+VIEWS: dict[str, Callable[[Any, Sheet], View]] = {
+    view.__name__: view
+    for view in (
+        given, lookup, sinusoid, padding_mask, causal_mask, linear, add, multiply, copy, activation, dot, scale, rotate,
+        relative_bias, mask, softmax, weighted_sum, concat, mean, mean_square, variance, running, normalize, rescale,
+    )
+}  # fmt: skip

@@ -1,0 +1,87 @@
+"""Everything that the walkthrough shows about one step: words, formula, source, matrices and arithmetic."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from transformer.catalogue import phrase
+from transformer.views import naming
+from transformer.views.digits import Writer, number
+from transformer.views.operations import VIEWS, View
+from transformer.views.panel import Panel, Payload, payloads
+from transformer.views.sheet import Sheet
+
+
+def lesson_text(key: str, language: str, columns: bool) -> str:
+    """Lessons say {row} and {column}, which trade places with the notation."""
+    row, column = (phrase(f"steps.{word}", language) for word in (("column", "row") if columns else ("row", "column")))
+    return phrase(key, language, row=row, column=column)
+
+
+def step_scene(sheet: Sheet, columns: bool, whole: bool) -> Payload:
+    trace, name, language = sheet.trace, sheet.name, sheet.language
+    step = trace.step(name)
+    view = VIEWS[step.operation.kind](step.operation, sheet)
+    result = sheet.result()
+    if columns:
+        view, result = _turned(view), result.transposed()
+    lesson = naming.lesson(trace, name)
+    explanation = trace.explain(name, sheet.cell)
+    writer = Writer(language, whole, swap_factors=columns and view.in_columns is not None)
+
+    operands = list(view.operands)
+    if columns and view.in_columns:
+        operands[0], operands[2] = operands[2], operands[0]
+    return {
+        "title": phrase(f"steps.{lesson}_title", language),
+        "text": lesson_text(f"steps.{lesson}_text", language, columns),
+        "formula": _formula(view, result),
+        "source": {"file": PurePath(step.file).name, "line": step.line_number, "code": step.source},
+        "quote": trace.transcript.text if lesson == "tokens" else "",
+        "panels": payloads([*operands, view.sign, result] if operands else [result]),
+        "arithmetic": [writer.line(_cell_name(result), explanation.expression)],
+        "note": phrase("steps.edited", language, value=number(explanation.value)) if explanation.edited else "",
+    }
+
+
+def parameter_scene(sheet: Sheet) -> Payload:
+    panel = sheet.parameter()
+    explanation = sheet.trace.explain(sheet.name, sheet.cell)
+    return {
+        "title": phrase("steps.parameter_title", sheet.language),
+        "text": phrase("steps.parameter_text", sheet.language),
+        "panels": payloads([panel]),
+        "arithmetic": [Writer(sheet.language).line(_cell_name(panel), explanation.expression)],
+    }
+
+
+def _turned(view: View) -> View:
+    """The same view with tokens in columns. A weight matrix, transposed before, now stands as it is stored."""
+
+    def turn(panel: Panel) -> Panel:
+        title = panel.title.removesuffix("ᵀ") if panel.title.startswith(("W", "E")) else panel.title
+        return replace(panel.transposed(), title=title, below=False)
+
+    operands = [item if isinstance(item, str) else turn(item) for item in view.operands]
+    return replace(view, formula=view.in_columns or view.formula, operands=operands)
+
+
+def _formula(view: View, result: Panel) -> list[list[str]]:
+    """[text, role] pieces."""
+    if not view.formula:
+        return []
+    panels = [item for item in view.operands if isinstance(item, Panel)]
+    pieces = [[result.title, result.role], [" = ", ""]]
+    for place, part in enumerate(re.split(r"\{(\d)\}", view.formula)):
+        pieces.append([panels[int(part)].title, panels[int(part)].role] if place % 2 else [part, ""])
+    return pieces
+
+
+def _cell_name(panel: Panel) -> str:
+    """ "A[cat, 3]": the selected cell, by its row and column as they are drawn."""
+    names = []
+    for axis in (panel.rows, panel.columns):
+        if axis.name and axis.dimension is not None:
+            entry = panel.index[axis.dimension]
+            names.append(axis.labels[axis.indices.index(entry)] if axis.labels else str(entry))
+    return f"{panel.title}[{', '.join(names)}]"

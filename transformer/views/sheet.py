@@ -1,0 +1,119 @@
+"""Cuts the matrices that one step's view shows out of the tensors of a trace."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from transformer.catalogue import phrase
+from transformer.text import Vocabulary
+from transformer.trace.arithmetic import Index
+from transformer.trace.transcript import TextRecording
+from transformer.views import naming
+from transformer.views.panel import Axis, Panel, Scale
+
+TOKEN_AXES = ("token", "query", "key")
+WINDOW = 128  # features shown at once; the window follows the selected cell
+LIKELIEST = 8  # words shown from a large vocabulary
+SMALL_VOCABULARY = 16
+
+_LETTERS = {"batch": "b", "head": "h", "token": "i", "query": "i", "key": "j", "feature": "f", "vocabulary": "f"}
+
+
+class Sheet:
+    """Axes are lettered as in einsum. Those that share a letter with the result follow its selected cell."""
+
+    def __init__(self, trace: TextRecording, vocabulary: Vocabulary, name: str, cell: Index, language: str) -> None:
+        self.trace, self.vocabulary, self.name, self.cell, self.language = trace, vocabulary, name, cell, language
+        self.axes = trace.axes(name) if name in trace else ()
+        self.letters = "".join(_LETTERS.get(axis, "_") for axis in self.axes)
+        self.selected = dict(zip(self.letters, cell, strict=False))
+        self.words = self._likeliest_words() if "vocabulary" in self.axes else None
+
+    def result(self) -> Panel:
+        return self._panel(naming.symbol(self.name), self.name, self.letters, self.letters[-2:], {}, {}, result=True)
+
+    def operand(
+        self,
+        tensor: Tensor,
+        letters: str | None = None,
+        shown: str | None = None,
+        symbol: str | None = None,
+        pick: Mapping[str, list[int]] | None = None,
+        fix: Mapping[str, int] | None = None,
+    ) -> Panel:
+        """`shown` are the letters of its rows and columns. `pick` replaces a shown axis's entries, `fix` another's."""
+        name, letters = self.trace.name_of(tensor), letters or self.letters
+        symbol = symbol or naming.symbol(name, as_operand=True)
+        return self._panel(symbol, name, letters, shown or letters[-2:], pick or {}, fix or {})
+
+    def parameter(self) -> Panel:
+        letters = "rc"[-len(self.cell) :]
+        self.selected = dict(zip(letters, self.cell, strict=True))
+        return self._panel(self.name.split(".")[-1], self.name, letters, letters, {}, {}, result=True)
+
+    def window(self, letter: str, size: int) -> list[int]:
+        if letter == "f" and self.words is not None:
+            return self.words
+        start = min(self.selected.get(letter, 0), size - 1) // WINDOW * WINDOW
+        return list(range(start, min(start + WINDOW, size)))
+
+    def features(self) -> list[int]:
+        """The entries shown of the result's last axis."""
+        return self.window("f", self.trace[self.name].shape[-1])
+
+    def _likeliest_words(self) -> list[int]:
+        scores = self.trace[self.name][self.cell[:-1]]
+        if len(scores) <= SMALL_VOCABULARY:
+            return list(range(len(scores)))
+        likeliest = scores.topk(LIKELIEST).indices.tolist()
+        return likeliest if self.cell[-1] in likeliest else [*likeliest[:-1], self.cell[-1]]
+
+    def _panel(
+        self,
+        symbol: str,
+        name: str,
+        letters: str,
+        shown: str,
+        pick: Mapping[str, list[int]],
+        fix: Mapping[str, int],
+        result: bool = False,
+    ) -> Panel:
+        tensor = self.trace.tensor(name)
+        chosen = self.selected | dict(fix)
+        index = tuple(min(chosen.get(letter, 0), size - 1) for letter, size in zip(letters, tensor.shape, strict=True))
+        axes = [self._axis(name, letters.index(letter), letter, pick.get(letter)) for letter in shown]
+        rows, columns = [Axis("", [0], 1, [""]), *axes][-2:]
+
+        def cut(tensor: Tensor) -> Tensor:
+            where: list[Tensor | int] = list(index)
+            for axis, shape in ((rows, (-1, 1)), (columns, (1, -1))):
+                if axis.dimension is not None:
+                    where[axis.dimension] = torch.tensor(axis.indices).view(shape)
+            return tensor[tuple(where)]
+
+        values, flags = cut(tensor), {}
+        scale: Scale = "signed" if tensor.is_floating_point() else "mask" if tensor.dtype == torch.bool else "plain"
+        if name in self.trace and naming.part(name) in ("weights", "probabilities"):
+            scale = "weights"
+        if name.endswith(".weights"):
+            flags["masked"] = cut(self.trace[name.replace(".weights", ".masked")]).isneginf() & (values == 0)
+        caption = f"{name}  {'×'.join(map(str, tensor.shape))}"
+        return Panel(symbol, values, rows, columns, scale, naming.role(name), caption, name, index, result, flags=flags)
+
+    def _axis(self, name: str, dimension: int, letter: str, picked: list[int] | None) -> Axis:
+        size = self.trace.tensor(name).shape[dimension]
+        kind = self.trace.axes(name)[dimension] if name in self.trace else "feature"
+        labels = None
+        if kind in TOKEN_AXES:
+            indices, labels = list(range(size)), self.trace.tokens_along(name, kind).labels
+        elif letter == "f" and self.words is not None:
+            kind, indices, labels = "vocabulary", self.words, [self.vocabulary.label(word) for word in self.words]
+        else:
+            indices = picked or self.window(letter, size)
+        if kind in ("batch", "statistic"):
+            return Axis("", [0], 1, [""], dimension)
+        if letter in "rc":
+            kind = "row" if letter == "r" else "column"
+        keys = None if picked is None else self.features() if letter == "f" else list(range(len(picked)))
+        return Axis(phrase(f"browser.{kind}", self.language), indices, size, labels, dimension, letter, keys)

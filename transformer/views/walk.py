@@ -1,0 +1,181 @@
+"""A person's place in the walkthrough, and how each action moves it."""
+
+from dataclasses import dataclass, field
+
+from transformer.model.config import Config
+from transformer.trace.arithmetic import Index
+from transformer.trace.transcript import TextRecording
+from transformer.views import naming
+from transformer.views.panel import Payload
+
+LONGEST_TRAIL = 500
+
+# {first} is the model's first stack. A stop whose step the model lacks is left out.
+TOUR = {
+    "tokens": "{first}.tokens",
+    "embedding": "{first}.embedding",
+    "positions": "{first}.positions",
+    "input": "{first}.input",
+    "q": "{first}.0.self_attention.q",
+    "k": "{first}.0.self_attention.k",
+    "v": "{first}.0.self_attention.v",
+    "scores": "{first}.0.self_attention.scores",
+    "scaled": "{first}.0.self_attention.scaled",
+    "weights": "{first}.0.self_attention.weights",
+    "heads": "{first}.0.self_attention.heads",
+    "concat": "{first}.0.self_attention.concat",
+    "attention_output": "{first}.0.self_attention.output",
+    "residual": "{first}.0.self_attention.residual",
+    "normalized": "{first}.0.self_attention.norm.normalized",
+    "activation": "{first}.0.feed_forward.activation",
+    "encoder_output": "encoder.output",
+    "decoder_tokens": "decoder.tokens",
+    "masked": "decoder.0.self_attention.masked",
+    "cross_weights": "decoder.0.cross_attention.weights",
+    "probabilities": "probabilities",
+    "next_word": naming.NEXT_WORD,
+}
+
+# Axes that remember their selected entry together, so that one token stays selected from step to step.
+_FOCUS = {"query": "token"}
+
+
+@dataclass
+class Place:
+    step: str = ""
+    parameter: str = ""  # a parameter that was followed from `step`, and is shown in its stead
+    parameter_cell: Index = ()
+    layer: int = 0
+    focus: dict[str, int] = field(default_factory=lambda: {"head": 0, "token": 1, "key": 0, "feature": 0})
+    written: int = 0  # the decoder position shown at the last stop
+    touring: bool = True
+    columns: bool = False
+    whole: bool = False
+    trail: list[tuple[str, Index]] = field(default_factory=list)  # the way back along followed operands
+
+
+class Walk:
+    """Moves a `Place` over one trace. The place outlives the trace, so it is first brought into range."""
+
+    def __init__(self, place: Place, trace: TextRecording, config: Config) -> None:
+        self.place, self.trace, self.config = place, trace, config
+        self.names = [*trace, *([naming.NEXT_WORD] if trace.target_ids else [])]
+        self.order = {name: number for number, name in enumerate(self.names)}
+        place.step = self.nearest(place.step)
+        place.written = min(place.written, max(len(trace.target_ids) - 1, 0))
+        place.focus["head"] = min(place.focus["head"], config.heads - 1)
+        if place.parameter and not self.holds(place.parameter, place.parameter_cell):
+            place.parameter = ""
+        place.trail = [each for each in place.trail if each[0] == naming.NEXT_WORD or self.holds(*each)]
+
+    def holds(self, name: str, cell: Index) -> bool:
+        if name not in self.trace and name not in self.trace.parameters:
+            return False
+        shape = self.trace.tensor(name).shape
+        return len(cell) == len(shape) and all(0 <= i < size for i, size in zip(cell, shape, strict=True))
+
+    def nearest(self, name: str) -> str:
+        """The step itself; else the same in the last layer, or in the other stack; else the first step."""
+        other = name.replace("encoder", "decoder") if name.startswith("encoder") else name.replace("decoder", "encoder")
+        for each in (name, other):
+            for candidate in (each, naming.in_layer(each, self.depth(each) - 1)):
+                if candidate in self.order:
+                    return candidate
+        return self.names[0]
+
+    def depth(self, name: str) -> int:
+        encoding = name.startswith("encoder") or not self.config.decoder_layers
+        return self.config.encoder_layers if encoding else self.config.decoder_layers
+
+    @property
+    def layer(self) -> int:
+        own = naming.layer_of(self.place.step)
+        return min(self.place.layer, self.depth(self.place.step) - 1) if own is None else own
+
+    @property
+    def cell(self) -> Index:
+        if self.place.parameter:
+            return self.place.parameter_cell
+        name = self.place.step
+        if name == naming.NEXT_WORD:
+            return ()
+        tensor, cell = self.trace[name], list[int]()
+        for axis, size in zip(self.trace.axes(name), tensor.shape, strict=True):
+            usual = int(tensor[tuple(cell)].argmax()) if axis == "vocabulary" else 0
+            cell.append(min(self.place.focus.get(_FOCUS.get(axis, axis), usual), size - 1))
+        return tuple(cell)
+
+    def stops(self) -> dict[str, str]:
+        """The tour for this model, in the order computed: step → the stop's key."""
+        first = self.names[0].split(".")[0]
+        stops: dict[str, str] = {}
+        for key, pattern in TOUR.items():
+            name = pattern.format(first=first)
+            stops.setdefault(naming.in_layer(name, min(self.place.layer, self.depth(name) - 1)), key)
+        return {name: stops[name] for name in self.names if name in stops}
+
+    def route(self) -> list[str]:
+        return list(self.stops()) if self.place.touring else self.names
+
+    def position(self) -> int:
+        """Where on the route the current step is, or else the last one before it."""
+        here = self.order[self.place.step]
+        return max(sum(self.order[name] <= here for name in self.route()) - 1, 0)
+
+    def go(self, name: str, cell: Index = ()) -> None:
+        place = self.place
+        place.whole = False
+        if name not in self.order:
+            place.parameter, place.parameter_cell = name, cell
+            return
+        place.step, place.parameter = name, ""
+        place.focus.pop("vocabulary", None)
+        if (layer := naming.layer_of(name)) is not None:
+            place.layer = layer
+        for axis, entry in zip(self.trace.axes(name) if cell else (), cell, strict=True):
+            if axis not in ("batch", "statistic"):
+                place.focus[_FOCUS.get(axis, axis)] = entry
+
+    def jump(self, name: str) -> None:
+        self.place.trail.clear()
+        self.go(name)
+
+    def move(self, by: int) -> None:
+        """At the last stop, it moves through the decoder's tokens first."""
+        place, route = self.place, self.route()
+        if place.step == naming.NEXT_WORD and place.written + by >= 0:
+            place.written = min(place.written + by, len(self.trace.target_ids) - 1)
+            return
+        position = self.position() + by + (by < 0 and place.step not in route)
+        self.jump(route[min(max(position, 0), len(route) - 1)])
+
+    def follow(self, name: str, cell: Index) -> None:
+        """Selects a cell. One of another step leaves a way back."""
+        if self.holds(name, cell):
+            current = self.place.parameter or self.place.step
+            if name != current:
+                self.place.trail = [*self.place.trail[1 - LONGEST_TRAIL :], (current, self.cell)]
+            self.go(name, cell)
+
+    def act(self, action: Payload) -> None:
+        place = self.place
+        match action:
+            case {"move": int(by)}:
+                self.move(by)
+            case {"seek": int(position)} if 0 <= position < len(self.route()):
+                self.jump(self.route()[position])
+            case {"step": str(name)} if name in self.order:
+                self.jump(name)
+            case {"name": str(name), "index": list(cell)}:
+                self.follow(name, tuple(cell))
+            case {"back": _} if place.trail:
+                self.go(*place.trail.pop())
+            case {"layer": int(layer)} if 0 <= layer < self.depth(place.step):
+                place.layer = layer
+                self.go(naming.in_layer(place.step, layer))
+            case {"head": int(head)} if 0 <= head < self.config.heads:
+                place.focus["head"] = head
+            case {"written": int(position)} if 0 <= position < len(self.trace.target_ids):
+                place.written = position
+            case {"switch": "touring" | "columns" | "whole" as switch}:
+                setattr(place, switch, not getattr(place, switch))
