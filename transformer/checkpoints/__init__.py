@@ -1,0 +1,1 @@
+"""Models on disk: our own folders, the bundled models, and pretrained families."""

@@ -1,0 +1,116 @@
+"""Reads a model's files, and builds a network from them. Only JSON and safetensors: nothing read is executed."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file
+from torch import Tensor
+
+from transformer.errors import InputError
+from transformer.model.config import Config
+from transformer.model.network import Transformer
+
+MAX_PARAMETERS = 1_000_000_000
+MAX_FILE_BYTES = 4 * MAX_PARAMETERS
+MAX_LAYERS = 100
+WEIGHTS = "model.safetensors"
+SHARD_INDEX = "model.safetensors.index.json"
+
+Settings = dict[str, Any]
+Weights = dict[str, Tensor]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns any failure to make sense of `path` into a message that names it."""
+    if not path.is_file():
+        raise InputError("missing_file", path=path)
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # `tokenizers` raises nothing more specific
+        raise InputError("damaged_file", path=path, reason=f"{type(error).__name__}: {error}") from error
+
+
+def read_json(path: Path) -> Settings:
+    with reading(path):
+        return dict(json.loads(path.read_bytes()))
+
+
+def check_file_size(name: object, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError("files_too_large", model=name, size=size / 1e9, limit=MAX_FILE_BYTES / 1e9)
+
+
+def weight_files(folder: Path) -> list[Path]:
+    if (folder / WEIGHTS).is_file():
+        return [folder / WEIGHTS]
+    if not (folder / SHARD_INDEX).is_file():
+        raise InputError("no_safetensors", model=folder)
+    with reading(folder / SHARD_INDEX):
+        return [
+            folder / Path(name).name for name in sorted(set(read_json(folder / SHARD_INDEX)["weight_map"].values()))
+        ]
+
+
+def weight_names(folder: Path) -> set[str]:
+    names: set[str] = set()
+    for path in weight_files(folder):
+        with reading(path), safe_open(path, "pt") as file:
+            names.update(file.keys())
+    return names
+
+
+def read_weights(folder: Path) -> Weights:
+    paths = weight_files(folder)
+    check_file_size(folder, sum(path.stat().st_size for path in paths if path.is_file()))
+    weights: Weights = {}
+    for path in paths:
+        with reading(path):
+            weights |= load_file(path)
+    return weights
+
+
+def outline(config: Config) -> Transformer:
+    """The network with shapes but no memory, so that its size is known before anything is allocated."""
+    if config.encoder_layers + config.decoder_layers > MAX_LAYERS:
+        raise InputError("too_many_layers", count=config.encoder_layers + config.decoder_layers, limit=MAX_LAYERS)
+    if min(config.heads, config.d_model, config.d_ff, config.encoder_layers + config.decoder_layers) < 1:
+        raise InputError("empty_network")
+    if config.head_width is None and config.d_model % config.heads:
+        raise InputError("indivisible_heads", width=config.d_model, heads=config.heads)
+    with torch.device("meta"):
+        network = Transformer(config)
+    count = sum(parameter.numel() for parameter in network.parameters())
+    if count > MAX_PARAMETERS:
+        raise InputError("too_many_parameters", count=count, limit=MAX_PARAMETERS)
+    return network
+
+
+def fill(network: Transformer, weights: Weights, stored_as: Callable[[str], str] = str) -> set[str]:
+    """Gives an outline its weights. Returns the names in the file that it did not need."""
+    state = {}
+    for name, wanted in network.state_dict().items():
+        stored = stored_as(name)
+        if stored not in weights:
+            raise InputError("missing_weight", name=stored)
+        found = weights[stored]
+        if found.shape != wanted.shape:
+            raise InputError("weight_shape", name=stored, found=list(found.shape), wanted=list(wanted.shape))
+        if found.dtype not in (torch.float64, torch.float32, torch.float16, torch.bfloat16):
+            raise InputError("unsupported_setting", name=stored, value=found.dtype)
+        state[name] = found.float()
+    network.load_state_dict(state, assign=True)
+    network.eval().requires_grad_(False)
+    return set(weights) - {stored_as(name) for name in state}
+
+
+def check_vocabulary(highest_id: int, config: Config) -> None:
+    if highest_id >= config.vocab_size:
+        raise InputError("vocabulary_mismatch", found=highest_id + 1, wanted=config.vocab_size)

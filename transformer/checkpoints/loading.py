@@ -1,0 +1,47 @@
+"""`load`: from a name, a folder or a Hub id to a model."""
+
+from os import PathLike, fspath
+from os.path import expanduser, isdir
+from pathlib import Path
+
+from tqdm import tqdm
+
+from transformer.checkpoints import files, hub
+from transformer.checkpoints.folder import FORMAT_KEY, load_own
+from transformer.checkpoints.pocket import pocket
+from transformer.checkpoints.pretrained import load_pretrained
+from transformer.errors import InputError
+from transformer.run import Model
+
+BUNDLED_FOLDER = Path(__file__).parent / "bundled"
+TWINS = {"layer": "zh-en", "batch": "zh-en-batchnorm"}  # by their norm
+BUNDLED = (*TWINS.values(), "pocket")
+
+
+def load(name: str | PathLike[str] = "zh-en") -> Model:
+    """A bundled model by name, a model folder, or a Hugging Face Hub id, which is downloaded once."""
+    if not isinstance(name, str | PathLike):
+        raise InputError("unknown_model", model=name)
+    name = fspath(name)
+    if name == "pocket":
+        return pocket()
+    folder = on_disk(name) or _download(name)
+    settings = files.read_json(folder / "config.json")
+    return (load_own if FORMAT_KEY in settings else load_pretrained)(name, folder, settings)
+
+
+def on_disk(name: str) -> Path | None:
+    """Where the model's files are, or None if it may be on the Hub. Uses no network."""
+    if name in BUNDLED:
+        return BUNDLED_FOLDER / name
+    if isdir(expanduser(name)):
+        return Path(expanduser(name))
+    if name.startswith((".", "~", "/")) or "\\" in name or name.count("/") > 1:
+        raise InputError("no_folder", path=name)
+    return hub.downloaded(name)
+
+
+def _download(name: str) -> Path:
+    download = hub.plan(name)
+    with tqdm(desc=name, total=download.size, unit="B", unit_scale=True) as bar:
+        return hub.fetch(download, lambda received: bar.update(received - bar.n))
