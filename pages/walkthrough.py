@@ -1,0 +1,11 @@
+"""Every step of the forward pass, and the arithmetic behind any number."""
+
+from transformer.ui import link
+from transformer.ui.page import section
+from transformer.ui.sections.walkthrough import read_link, walkthrough
+from transformer.ui.visit import running
+
+visit = running()
+read_link(visit)
+link.show_notes()
+section(walkthrough, visit)

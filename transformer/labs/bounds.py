@@ -1,0 +1,48 @@
+"""What keeps one visitor's experiment from disturbing the others."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from transformer.errors import InputError
+from transformer.trace.transcript import TextRecording
+
+MAX_EXPERIMENT_TOKENS = 160
+
+_GLOBAL_GENERATOR = threading.Lock()
+
+
+class Slots:
+    """At most `count` of one kind of long job run at once. One more is refused, not queued."""
+
+    def __init__(self, count: int) -> None:
+        self.free = threading.BoundedSemaphore(count)
+
+    def take(self) -> None:
+        if not self.free.acquire(blocking=False):
+            raise InputError("busy")
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self.take()
+        try:
+            yield
+        finally:
+            self.free.release()
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """For building modules, which draw their first weights from the generator that all threads share."""
+    with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+def require_short(trace: TextRecording) -> None:
+    transcript = trace.transcript
+    count = max(len(transcript.source), len(transcript.target) if transcript.forced else transcript.given)
+    if count > MAX_EXPERIMENT_TOKENS:
+        raise InputError("experiment_too_long", count=count, limit=MAX_EXPERIMENT_TOKENS)

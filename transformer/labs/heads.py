@@ -1,0 +1,39 @@
+"""Ranks heads by where they put their weight."""
+
+import torch
+from torch import Tensor
+
+from transformer.labs.what_if import Head
+from transformer.trace.transcript import TextRecording, attention_step
+
+PATTERNS = ("previous", "next", "same", "first")
+
+
+def pattern_cells(pattern: str, labels: list[str]) -> Tensor:
+    """The [query, key] cells of self-attention that a pattern consists of."""
+    positions = torch.arange(len(labels))
+    offset = positions - positions[:, None]
+    if pattern == "same":  # other occurrences of the token, whatever its letter case
+        words = [label.casefold() for label in labels]
+        first_seen = torch.tensor([words.index(word) for word in words])
+        return (first_seen == first_seen[:, None]) & (offset != 0)
+    return {"previous": offset == -1, "next": offset == 1, "first": (positions == 0) & (offset != 0)}[pattern]
+
+
+def one_cell(trace: TextRecording, kind: str, query: int, key: int) -> Tensor:
+    cells = torch.zeros(trace[attention_step(kind, 0)].shape[2:], dtype=torch.bool)
+    cells[query, key] = True
+    return cells
+
+
+def ranked(trace: TextRecording, kind: str, cells: Tensor) -> list[tuple[Head, float]]:
+    """Each head's weight on `cells`, averaged over the queries that have any. Highest first; empty if none can."""
+    if kind == "decoder":
+        cells = cells.tril()
+    queries = int(cells.any(dim=1).sum())
+    scores = [
+        (Head(kind, layer, head), score)
+        for layer in range(trace.attention_layers()[kind] if queries else 0)
+        for head, score in enumerate((trace[attention_step(kind, layer)][0][:, cells].sum(dim=1) / queries).tolist())
+    ]
+    return sorted(scores, key=lambda each: -each[1])

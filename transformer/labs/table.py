@@ -1,0 +1,100 @@
+"""A small table of numbers as a person types or pastes it. Cells stay text, so nothing typed is lost."""
+
+import re
+import unicodedata
+
+from transformer.errors import InputError
+
+Table = list[list[str]]
+
+MAX_SIDE = 16
+LARGEST = 1_000_000
+MAX_CELL_CHARACTERS = 40
+MAX_BLOCK_CHARACTERS = 20_000
+
+PRESETS: dict[str, Table] = {
+    name: [row.split() for row in rows.split(";")]
+    for name, rows in {
+        "plain": "1 4 2 7; 3 10 5 2; 6 1 8 4; 2 5 3 9",
+        "outlier": "1 4 2 7; 3 10 5 2; 6 1 8 4; 90 120 80 150",
+        "scales": "0.1 4 200 -7; 0.3 10 500 -2; 0.6 1 800 -4; 0.2 5 300 -9",
+        "constant": "1 4 2 7; 5 5 5 5; 6 1 8 4; 2 5 3 9",
+        "single": "1 4 2 7",
+    }.items()
+}
+
+
+def read_cell(text: str, row: int, column: int) -> float:
+    where = {"row": row, "column": column, "text": text[:MAX_CELL_CHARACTERS]}
+    digits = unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("。", ".")
+    if not digits:
+        raise InputError("empty_cell", **where)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
+        raise InputError("ambiguous_cell", **where)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
+        digits = digits.replace(",", "")
+    digits = digits.replace(",", ".")
+    if re.fullmatch(r"[+-]?(inf|infinity|∞)", digits, re.IGNORECASE):
+        raise InputError("huge_cell", limit=LARGEST, **where)
+    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", digits, re.IGNORECASE):
+        raise InputError("text_cell", **where)
+    if abs(float(digits)) > LARGEST:
+        raise InputError("huge_cell", limit=LARGEST, **where)
+    return float(digits)
+
+
+def problems(table: Table) -> dict[tuple[int, int], InputError]:
+    found = {}
+    for row, cells in enumerate(table):
+        for column, text in enumerate(cells):
+            try:
+                read_cell(text, row, column)
+            except InputError as error:
+                found[row, column] = error
+    return found
+
+
+def numbers(table: Table) -> list[list[float]]:
+    return [[read_cell(text, row, column) for column, text in enumerate(cells)] for row, cells in enumerate(table)]
+
+
+def resized(table: Table, rows: int, columns: int, filler: str = "0") -> Table:
+    if max(rows, columns) > MAX_SIDE:
+        raise InputError("table_too_large", rows=rows, columns=columns, limit=MAX_SIDE)
+    return [(cells + [filler] * columns)[:columns] for cells in [*table, *[[]] * rows][:rows]]
+
+
+def pasted(table: Table, block: str, top: int, left: int) -> Table:
+    """Pasted at the first cell, a block becomes the table. Elsewhere it is laid over it."""
+    cells = read_block(block)
+    if not cells:
+        return table
+    if (top, left) == (0, 0):
+        return cells
+    table = resized(table, max(len(table), top + len(cells)), max(len(table[0]), left + len(cells[0])))
+    for row, texts in enumerate(cells, top):
+        table[row][left : left + len(texts)] = texts
+    return table
+
+
+def read_block(block: str) -> Table:
+    """Leaves out empty rows and columns, and titles, headers and row names, which have no number in them."""
+    if len(block) > MAX_BLOCK_CHARACTERS:
+        raise InputError("too_many_characters", count=len(block), limit=MAX_BLOCK_CHARACTERS)
+    block = unicodedata.normalize("NFKC", block)
+    separator = next((each for each in "\t;," if each in block), None)
+    rows = [[cell.strip(' "') for cell in line.split(separator)] for line in block.splitlines()]
+    rows = [cells for cells in rows if any(cells)]
+    while len(rows) > 1 and not any(map(_is_numeric, rows[0])):
+        del rows[0]
+    width = max(map(len, rows), default=0)
+    columns = [
+        column for column in zip(*(cells + [""] * (width - len(cells)) for cells in rows), strict=True) if any(column)
+    ]
+    if len(columns) > 1 and not any(map(_is_numeric, columns[0])):
+        del columns[0]
+    return resized([list(cells) for cells in zip(*columns, strict=True)], len(rows), len(columns))
+
+
+def _is_numeric(text: str) -> bool:
+    return re.match(r"[+\-−.]*\d", text) is not None
