@@ -1,0 +1,56 @@
+"""Our fully recorded pass of distilgpt2, against `transformers` and TransformerLens."""
+
+import random
+import time
+from collections.abc import Callable
+from statistics import median
+
+import torch
+from transformer_lens import TransformerBridge
+from transformers import AutoModelForCausalLM
+
+import transformer
+
+NAME = "distilbert/distilgpt2"
+ROUNDS, WARM_UP = 40, 3
+
+
+def race(passes: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """Median milliseconds of each, taking turns in shuffled order."""
+    times: dict[str, list[float]] = {name: [] for name in passes}
+    for turn in range(WARM_UP + ROUNDS):
+        for name in random.Random(turn).sample(list(passes), len(passes)):
+            start = time.perf_counter()
+            passes[name]()
+            times[name].append(1000 * (time.perf_counter() - start))
+    return {name: median(each[WARM_UP:]) for name, each in times.items()}
+
+
+@torch.no_grad()
+def main() -> None:
+    ours = transformer.load(NAME)
+    plain = AutoModelForCausalLM.from_pretrained(NAME, attn_implementation="eager")
+    lens = TransformerBridge.boot_transformers(NAME, device="cpu")
+
+    def measure(length: int) -> dict[str, float]:
+        text = " the cat saw a dog in one tree" * (length // 8)
+        ids = torch.tensor([ours.run(text, max_new_tokens=0).target_ids])
+        assert ids.shape == (1, length)
+        return race(
+            {
+                "transformers, eager": lambda: plain(ids, use_cache=False),
+                "TransformerLens, run_with_cache": lambda: lens.run_with_cache(ids),
+                "ours, text in and trace out": lambda: ours.run(text, max_new_tokens=0),
+            }
+        )
+
+    for length in (16, 128):
+        times = measure(length)
+        for name, took in times.items():
+            print(
+                f"{length:4} tokens  {name:32} {took:6.1f} ms  {took / times['transformers, eager']:.2f}x", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()

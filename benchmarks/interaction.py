@@ -1,0 +1,121 @@
+"""How long each action takes to paint in Chromium, against an empty Streamlit rerun."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page
+
+from benchmarks.harness import chromium, new_page, serving, settle, type_sentence
+
+REPEATS, WARM_UP = 15, 3
+STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
+EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "benchmarks/empty_app.py")
+DRAWN = "!document.querySelector('.glass[aria-busy=true]')"
+
+# Each is 11 characters, which with the end token makes 12 tokens.
+SENTENCES = [
+    f"{who}{when}想去{where}看书。"
+    for who in "我你他她"
+    for when in ("今天", "明天", "现在")
+    for where in ("图书馆", "朋友家")
+]
+LONG = ("我的朋友今天想去图书馆看书，" * 10)[:126] + "。"
+
+
+def timed(page: Page, act: Callable[[], object], done: str) -> float:
+    page.evaluate(f"(\n{STOPWATCH})(() => {done})")
+    act()
+    return float(page.evaluate("window.elapsed"))
+
+
+def changed(page: Page, reading: str) -> str:
+    """A condition: this reading is no longer what it is now, and nothing is still being drawn."""
+    page.evaluate(f"window.before = {reading}")
+    return f"{reading} !== window.before && {DRAWN}"
+
+
+def text_of(selector: str) -> str:
+    return f"document.querySelector('{selector}')?.textContent"
+
+
+def empty_rerun(page: Page, turn: int) -> float:
+    return timed(page, page.get_by_role("button", name="Rerun").click, changed(page, text_of("[data-testid=stText]")))
+
+
+def new_sentence(page: Page, turn: int) -> float:
+    box = page.locator(".st-key-text input")
+    box.fill(SENTENCES[turn + 1])
+    return timed(page, lambda: box.press("Enter"), changed(page, text_of(".plot .xaxislayer-above")))
+
+
+def another_head(page: Page, turn: int) -> float:
+    head = f"cross.{turn % 3}.{turn % 2}"
+    return timed(page, page.locator(f'[data-id="{head}"]').click, f"document.querySelector('[data-head=\"{head}\"]')")
+
+
+def step(page: Page, turn: int) -> float:
+    return timed(
+        page, lambda: page.keyboard.press("ArrowRight"), changed(page, "document.querySelector('.glass').dataset.step")
+    )
+
+
+def click(page: Page, turn: int) -> float:
+    cells = page.locator("svg.result .surface")
+    done = changed(page, text_of(".arithmetic .lines"))
+    return timed(page, lambda: cells.click(position={"x": 40 + 35 * (turn % 4), "y": 60}), done)
+
+
+def edit_cell(page: Page, turn: int) -> float:
+    cell = page.locator('[data-id="input-1-0"]')
+    cell.fill(str(20 + turn))
+    return timed(page, lambda: cell.press("Enter"), changed(page, text_of(".arithmetic .lines")))
+
+
+def what_if(page: Page, turn: int) -> float:
+    """A new sentence each time, so that the edited run is never one that the server remembers."""
+    type_sentence(page, SENTENCES[turn + 1])
+    switch = page.get_by_text("The division by √d")
+    milliseconds = timed(page, switch.click, changed(page, text_of(".st-key-what-if-attention")))
+    settle(page)
+    switch.click()
+    return milliseconds
+
+
+SCORES = "/?tour=off&step=encoder.0.self_attention.scores"
+FROM_THE_TOP = "/?tour=off&step=encoder.0.self_attention.q"
+CASES = [
+    ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 6),
+    ("another head", "/attention?", SENTENCES[0], another_head, 2),
+    ("a step", FROM_THE_TOP, SENTENCES[0], step, 2),
+    ("a click on a cell", SCORES, SENTENCES[0], click, 2),
+    ("a step, 128 tokens", FROM_THE_TOP, LONG, step, None),
+    ("a click, 128 tokens", SCORES, LONG, click, None),
+    ("an edited table cell", "/norms?", SENTENCES[0], edit_cell, 4),
+    ("a what-if", "/what_if?", SENTENCES[0], what_if, 6),
+]
+
+
+def main() -> None:
+    with serving() as app, serving(EMPTY_APP, "--server.port") as empty, chromium() as browser:
+        yardstick, page, megabytes = new_page(browser), new_page(browser), 0.0
+        yardstick.goto(empty.url)
+        yardstick.get_by_text("run 1").wait_for()
+        for name, path, text, action, target in CASES:
+            page.goto(f"{app.url}{path}&text={text}")
+            ours, theirs = [], []
+            for turn in range(WARM_UP + REPEATS):  # in turns, so that both meet the same conditions
+                settle(page)
+                theirs.append(empty_rerun(yardstick, turn))
+                page.wait_for_timeout(100)
+                ours.append(action(page, turn))
+            took, baseline = median(ours[WARM_UP:]), median(theirs[WARM_UP:])
+            megabytes = max(megabytes, app.megabytes())
+            goal = f"(target {target}x)" if target else ""
+            print(f"{name:22} {took:5.0f} ms / empty {baseline:3.0f} ms = {took / baseline:4.1f}x {goal}", flush=True)
+        print(f"server memory: {megabytes:.0f} MB (target 700)")
+
+
+if __name__ == "__main__":
+    main()

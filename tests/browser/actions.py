@@ -1,0 +1,54 @@
+"""What a person does on a page."""
+
+from benchmarks.harness import settle
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).first.click()
+    settle(page)
+
+
+def click(page, selector):
+    page.locator(selector).first.click()
+    settle(page)
+
+
+def point_at_cell(page, row, column, matrix="svg.result"):
+    surface = page.locator(f"{matrix} .surface").first
+    surface.scroll_into_view_if_needed()
+    box, rows, columns = (
+        surface.bounding_box(),
+        *(int(surface.get_attribute(f"data-{each}")) for each in ("rows", "columns")),
+    )
+    page.mouse.move(box["x"] + (column + 0.5) * box["width"] / columns, box["y"] + (row + 0.5) * box["height"] / rows)
+
+
+def click_cell(page, row, column, matrix="svg.result"):
+    point_at_cell(page, row, column, matrix)
+    page.mouse.down()
+    page.mouse.up()
+    settle(page)
+
+
+def number(text):
+    return float(text.replace("−", "-"))
+
+
+def shown_value(page):
+    return number(page.locator(".arithmetic .value").last.inner_text())
+
+
+def step_of(page):
+    return page.locator("[data-step]").get_attribute("data-step")
+
+
+def heatmap(page):
+    return page.evaluate("document.querySelector('.opened .plot').data[0].z")
+
+
+def downloaded(page, figure, kind):
+    menu = page.locator(figure).first.locator(".download")
+    menu.locator("summary").click()
+    with page.expect_download() as download:
+        menu.get_by_text(kind).click()
+    return download.value.path().read_bytes()

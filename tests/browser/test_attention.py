@@ -1,0 +1,114 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.harness import settle, type_sentence
+from tests.browser.actions import click, downloaded, heatmap, press
+from tests.sentences import AWKWARD, TOO_LONG
+
+
+def test_type_translate_pick_a_head_and_switch_language(visit, model):
+    page, text = visit("/attention"), "她每天早上喝咖啡。"
+    expect(page.locator(".plot")).to_be_in_viewport(ratio=1)
+    type_sentence(page, text)
+    trace = model.run(text)
+    expect(page.locator(".output b")).to_have_text(trace.output)
+    expect(page.locator(".head")).to_have_count(3 * 3 * 5)
+
+    weights = trace["encoder.1.self_attention.weights"][0]
+    click(page, '[data-id="encoder.1.-1"]')
+    np.testing.assert_allclose(heatmap(page), weights.mean(0), atol=1e-5)
+    click(page, '[data-id="encoder.1.3"]')
+    np.testing.assert_allclose(heatmap(page), weights[3], atol=1e-5)
+
+    press(page, "简体中文", "radio")
+    expect(page.locator(".plot")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
+    press(page, "位置编码", "link")
+    expect(page.locator(".st-key-text input")).to_have_value(text)
+    expect(page.locator(".gt-heading")).to_have_text("怎样把位置写成一个向量？")
+
+
+def test_the_second_of_two_equal_tokens_can_be_picked(visit, model):
+    page = visit("/attention", text=AWKWARD["repeated"], kind="encoder", layer=0, head=1)
+    click(page, '[data-id="token-3"]')
+    row = model.run(AWKWARD["repeated"])["encoder.0.self_attention.weights"][0, 1, 3]
+    shown = page.locator('.detail svg[aria-label="Weights"] .digits text').all_text_contents()
+    assert [float(each) for each in shown] == pytest.approx(row.tolist(), abs=0.0051)
+    type_sentence(page, "猫")
+    expect(page.locator('.token[aria-pressed="true"]')).to_have_text("</s>")
+
+
+def test_labels_stay_text(visit, model):
+    page = visit("/attention", kind="encoder")
+    for text in AWKWARD.values():
+        type_sentence(page, text)
+        assert page.locator(".plot .xtick text").all_text_contents() == model.run(text).source_tokens
+
+
+def test_hiding_the_ends_and_a_translation_of_ones_own(visit, model):
+    page = visit("/attention", kind="cross", layer=1, head=0)
+    press(page, "My own translation")
+    page.locator(".st-key-target input").fill("A cat.")
+    page.keyboard.press("Enter")
+    settle(page)
+    page.keyboard.press("Escape")
+    click(page, "text=Hide start and end tokens")
+    kept = model.run("我有一只猫。", "A cat.")["decoder.1.cross_attention.weights"][0, 0, :-1, :-1]
+    np.testing.assert_allclose(heatmap(page), kept, atol=1e-5)
+    expect(page.locator(".sums")).to_contain_text(f"between {kept.sum(1).min():.2f} and {kept.sum(1).max():.2f}")
+
+
+def test_bad_input_is_kept_and_a_long_text_works(visit):
+    page = visit("/attention", kind="encoder")
+    for text in [*TOO_LONG.values(), "  "]:
+        type_sentence(page, text)
+        expect(page.locator(".problem, .notice")).to_contain_text("limit" if text.strip() else "Type a sentence")
+        assert page.locator(".st-key-text input").input_value() == text
+    type_sentence(page, "我有一只猫。" * 22)
+    assert np.shape(heatmap(page)) == (133, 133)
+
+
+def test_a_found_head_opens(visit):
+    page = visit("/attention")
+    best = page.locator(".st-key-found .bar").first
+    weight = float(best.get_attribute("aria-label").split(": ")[1])
+    best.press("Enter")
+    settle(page)
+    assert heatmap(page)[1][0] == pytest.approx(weight, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "figure", ["figure:has(.plot)", ".threads figure", ".detail figure:has([aria-label='Keys K'])"]
+)
+def test_pictures_download(visit, model, figure):
+    text = "猫 =1+1 <b>"
+    page = visit("/attention", text=text, kind="encoder", layer=0, head=0)
+    assert "猫" in "".join(ElementTree.fromstring(downloaded(page, figure, "SVG")).itertext())
+    assert downloaded(page, figure, "PNG").startswith(b"\x89PNG")
+    content = downloaded(page, figure, "CSV")
+    assert content.startswith(b"\xef\xbb\xbf")
+    _, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig")))
+    trace = model.run(text)
+    assert [row[0] for row in rows] == [f"[{n}] {label}" for n, label in enumerate(trace.source_tokens)]
+    expected = trace[f"encoder.0.self_attention.{'k' if 'Keys' in figure else 'weights'}"][0, 0]
+    np.testing.assert_allclose([[float(cell) for cell in row[1:]] for row in rows], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("in_notebook", [False, True])
+def test_the_saved_view_needs_no_server(new_tab, model, tmp_path, in_notebook):
+    trace, path = model.run("猫 </script><b>"), tmp_path / "view.html"
+    if in_notebook:
+        path.write_text('<meta charset="utf-8">' + trace._repr_html_(), encoding="utf-8")
+    else:
+        trace.save_html(path)
+    page = new_tab()
+    page.goto(path.as_uri())
+    frame = page.frames[-1]
+    frame.locator('[data-id="encoder.2.1"]').click()
+    frame.wait_for_selector('[data-head="encoder.2.1"]')
+    np.testing.assert_allclose(heatmap(frame), trace["encoder.2.self_attention.weights"][0, 1], atol=1e-7)
+    expect(frame.locator("h3")).to_contain_text("猫 </script><b>")

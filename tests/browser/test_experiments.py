@@ -1,0 +1,113 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.harness import settle
+from tests.browser.actions import click, click_cell, downloaded, number, press, shown_value, step_of
+
+PASTE = """(input, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text", text);
+  input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+}"""
+
+
+def edit(page, row, column, text):
+    cell = page.locator(f'[data-id="input-{row}-{column}"]')
+    cell.fill(text)
+    cell.press("Enter")
+    settle(page)
+
+
+def outputs(page, norm):
+    return [number(each) for each in page.locator(f'svg[data-name="{norm}.output"] .digits text').all_text_contents()]
+
+
+def test_edit_paste_and_break_the_table_while_another_visitor_looks_on(visit):
+    page, other = visit("/norms"), visit("/norms")
+    usual = outputs(other, "batch")
+    edit(page, 1, 2, "50")
+    for norm in ("batch", "layer"):
+        expect(page.locator(f'[data-norm="{norm}"] .marked')).to_have_count(4)
+    page.locator('[data-id="input-0-0"]').evaluate(PASTE, "a\tb\r\n1\t4\r\n3\t10\r\n")
+    settle(page)
+    assert (outputs(page, "batch"), outputs(page, "layer")) == ([-1, -1, 1, 1], [-1, 1, -1, 1])
+    click_cell(page, 1, 0, 'svg[data-name="layer.output"]')
+    expect(page.locator(".line").first).to_have_text("μ = (3 + 10) / 2 = 13 / 2 = 6.5")
+    edit(page, 0, 1, "<b>x</b>")
+    expect(page.locator(".problem")).to_contain_text('Sample 0, feature 1: "<b>x</b>" is not a number')
+    expect(page.locator('[data-id="input-1-1"]')).to_have_value("10")
+    press(page, "Presets")
+    press(page, "A batch of one", "menuitem")
+    expect(page.locator(".attempt")).to_contain_text("every output is β")
+    click_cell(other, 1, 1)
+    assert outputs(other, "batch") == usual
+
+
+def test_change_a_batch_mate_and_run_a_short_race(visit):
+    page = visit("/norms")
+    row = page.locator("tr", has_text="Swap a batch-mate").locator("td")
+    before = row.all_inner_texts()
+    page.locator(".st-key-stand_in input").fill("我们明天去学校。")
+    page.keyboard.press("Enter")
+    expect(row.nth(1)).not_to_have_text(before[1], timeout=60_000)
+    expect(row.nth(2)).to_have_text("none")
+
+    page.get_by_role("button", name="Start the race").click()
+    page.locator(".st-key-race-loss .point").first.wait_for()
+    page.get_by_role("button", name="Stop", exact=True).last.click()
+    expect(page.locator(".notice")).to_contain_text(re.compile(r"After \d+ steps at batch size 32"), timeout=90_000)
+    assert downloaded(page, ".st-key-race-loss figure", "CSV").decode("utf-8-sig").startswith('"step","LayerNorm"')
+
+
+def test_why_attention(visit):
+    page = visit("/why_attention")
+    reached = page.locator("tr td:nth-child(2)")
+    click(page, '[data-id="chip-3"]')
+    expect(reached).to_have_text(["4", "4", "3", "4"])
+    click(page, "text=Look both ways")
+    expect(reached).to_have_text(["7", "7", "3", "7"])
+    press(page, "What must wait", "radio")
+    expect(page.locator(".lane .done")).to_have_count(21, timeout=30_000)
+    press(page, "Time them on this computer")
+    expect(page.locator(".st-key-timings .trace.scatter")).to_have_count(4, timeout=60_000)
+    press(page, "Why √d", "radio")
+    press(page, "See this step in the walkthrough →", "link")
+    assert step_of(page) == "encoder.0.self_attention.scaled"
+
+
+def test_positions(visit):
+    page = visit("/positions")
+    click_cell(page, 2, 1)
+    assert shown_value(page) == pytest.approx(-0.416)  # cos 2
+    press(page, "Reorder the sentence", "radio")
+    click(page, "text=Try 猫追狗")
+    expect(page.locator(".st-key-text input")).to_have_value("猫追狗")
+    off, on = page.locator(".st-key-reordered figure").all_text_contents()
+    assert ("狗追猫" in on, "≈ 0 everywhere" in off, "≈ 0 everywhere" in on) == (True, True, False)
+
+
+def test_decoding(visit, model):
+    page = visit("/decoding")
+    second = page.locator('[data-id="bar-1"]')
+    token = second.get_attribute("aria-label").split(": ")[0]
+    click(page, '[data-id="bar-1"]')
+    expect(page.locator(".output b").last).to_contain_text(token)
+    press(page, "Undo my picks")
+    expect(page.locator(".output b")).to_have_text(["I have a cat."] * 2)
+    press(page, "Beam search", "radio")
+    expect(page.locator(".output b").last).to_have_text(model.run("我有一只猫。", beams=3).output)
+    press(page, "Teacher forcing", "radio")
+    expect(page.locator(".notice")).to_contain_text('the target has "got"')
+
+
+def test_what_if_and_undo(visit):
+    page = visit("/what_if")
+    baseline, edited = (page.locator(".st-key-what-if-attention .digits").nth(place) for place in (0, 1))
+    assert baseline.text_content() != edited.text_content()
+    click(page, ".st-key-off_positions label")
+    assert baseline.text_content() == edited.text_content()
+    expect(page.locator(".output b")).to_have_text(["I have a cat."] * 3)
+    press(page, "Rank the heads", "radio")
+    expect(page.locator(".notice")).to_contain_text("of 36 by harm")

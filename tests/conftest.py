@@ -1,0 +1,45 @@
+import os
+
+import pytest
+import torch
+
+import transformer
+from tests import checkpoint_makers
+
+torch.set_num_threads(1)  # the tensors are small, and a second thread only waits
+
+
+def pytest_collection_modifyitems(items):
+    if not (os.environ.get("CI") or os.environ.get("GLASS_HUB_TESTS")):
+        for item in items:
+            if "hub" in item.keywords:
+                item.add_marker(pytest.mark.skip(reason="downloads real checkpoints: set GLASS_HUB_TESTS=1"))
+
+
+@pytest.fixture(scope="session")
+def model():
+    return transformer.load()
+
+
+@pytest.fixture(scope="session")
+def pocket():
+    return transformer.load("pocket")
+
+
+@pytest.fixture(scope="session")
+def trace(model):
+    return model.run("我有一只猫。")
+
+
+@pytest.fixture(scope="session")
+def family_folders(tmp_path_factory):
+    """A tiny random checkpoint of each pretrained family."""
+    root = tmp_path_factory.mktemp("families")
+    for family in checkpoint_makers.FAMILIES:
+        checkpoint_makers.save_tiny(family, root / family)
+    return {family: root / family for family in checkpoint_makers.FAMILIES}
+
+
+@pytest.fixture(scope="session", params=["zh-en", "zh-en-batchnorm", "pocket", *checkpoint_makers.FAMILIES])
+def any_model(request, family_folders):
+    return transformer.load(family_folders.get(request.param, request.param))

@@ -1,0 +1,59 @@
+"""Rules that hold for the tree as a whole."""
+
+import ast
+import re
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+from transformer.catalogue import ENTRIES, LANGUAGES
+
+PACKAGE = Path(__file__).parents[1] / "transformer"
+SOURCES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or not path.name.startswith("__")]
+
+# Each may import those before it.
+LAYERS = [
+    "catalogue", "errors", "spelling", "labels", "text", "trace", "model", "views", "decoding", "predictor", "result",
+    "run", "checkpoints", "training", "labs", "ui", "cli",
+]  # fmt: skip
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_run_one_way():
+    for path in SOURCES:
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for package, *inside in imports_of(path):
+            assert package != "transformers", path
+            assert package != "streamlit" or own in ("ui", "cli"), path
+            if package == "transformer":
+                assert LAYERS.index(inside[0] if inside else "checkpoints") <= LAYERS.index(own), path
+
+
+def test_every_string_is_in_both_languages_with_the_same_blanks():
+    for key, entry in ENTRIES.items():
+        assert set(entry) == set(LANGUAGES), key
+        english, chinese = ({field[1] for field in Formatter().parse(text)} - {None} for text in entry.values())
+        assert english == chinese, key
+        assert len(entry["en"].split()) < 5 or re.search("[\u4e00-\u9fff]", entry["zh"]), key
+
+
+@pytest.mark.parametrize(
+    ("files", "pattern", "prefix"),
+    [
+        ("*.py", r'InputError\(\s*"(\w+)"', "errors."),
+        ("*.py", r'(?:say|phrase|explain|notice|aside|heading)\(\s*"(\w+\.\w+)"', ""),
+        ("*.js", r'say\("(\w+)"', "browser."),
+    ],
+)
+def test_every_key_in_the_code_is_in_the_catalogue(files, pattern, prefix):
+    keys = {prefix + key for path in PACKAGE.rglob(files) for key in re.findall(pattern, path.read_text("utf-8"))}
+    assert keys
+    assert not keys - set(ENTRIES)
