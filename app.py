@@ -6,7 +6,7 @@ import streamlit as st
 
 from transformer.catalogue import LANGUAGES
 from transformer.ui import link, words
-from transformer.ui.routes import ROUTES
+from transformer.ui.routes import ROUTES, without_delay
 
 UI = Path(words.__file__).parent
 PAGES = ("walkthrough", "attention", "norms", "why_attention", "positions", "decoding", "what_if")
@@ -33,13 +33,15 @@ def main() -> None:
     if (language := link.take("lang")) is not None and language.lower()[:2] not in LANGUAGES:
         link.mistaken("lang", language, words.language())
 
-    from transformer.ui import shell  # imports torch, which takes seconds: by now the navigation is on screen
+    from transformer.ui import shell, visit  # imports torch, which takes seconds: by now the navigation is on screen
 
     shell.show()
-    page.run()
+    if page.url_path == "norms" or visit.current().runs:  # only that page has parts that need no sentence
+        page.run()
+    link.publish()
 
 
-app = st.App(main, routes=ROUTES)
+app = st.App(main, routes=ROUTES, lifespan=without_delay)
 
 if __name__ == "__main__":
     main()

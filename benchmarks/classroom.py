@@ -57,14 +57,14 @@ def student(server: Server, number: int, seconds: float) -> Report:
             elif choice < 0.95:
                 type_a_sentence()
             else:
-                page, view = draw.choice([("norms", "by-hand"), ("attention", "attention")])
+                page = draw.choice(["norms", "attention"])
                 visitor.open(page)
                 for turn in range(3):
                     done()
                     visitor.act(
-                        view, **({"row": turn, "column": 0, "text": mark} if page == "norms" else {"head": turn})
+                        page, **({"row": turn, "column": 0, "text": mark} if page == "norms" else {"head": turn})
                     )
-                if page == "norms" and visitor.views[view]["texts"][2][0] != mark:
+                if page == "norms" and visitor.views[page]["texts"][2][0] != mark:
                     report.errors.append(f"visitor {number} lost an edit")
                 done()
                 visitor.open("")

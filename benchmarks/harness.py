@@ -70,7 +70,7 @@ def chromium() -> Iterator[Browser]:
 
 def new_page(browser: Browser) -> Page:
     page = browser.new_page(viewport={"width": SCREEN[0], "height": SCREEN[1]}, locale="en-US")
-    page.set_default_timeout(90_000)
+    page.set_default_timeout(60_000)
     return page
 
 

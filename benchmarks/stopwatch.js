@@ -1,6 +1,7 @@
 // Times from the next key press or click to the first frame painted after `isDone()` holds.
 (isDone) => {
-  window.elapsed = new Promise((resolve) => {
+  window.elapsed = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("Nothing was painted")), 30_000);
     let start;
     const check = () => {
       if (start === undefined || !isDone()) return;

@@ -1,7 +1,9 @@
-"""A visitor without a browser: it speaks Streamlit's WebSocket protocol, as the page's script would."""
+"""A visitor without a browser: it speaks Streamlit's WebSocket protocol and asks live views, as a page does."""
 
 import json
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -30,7 +32,14 @@ class Visitor:
 
     def act(self, view: str, **action: object) -> float:
         self.actions += 1
-        return self.set(view, json_value=json.dumps({"actions": [action | {"id": self.actions}]}))
+        actions = [action | {"id": self.actions}]
+        start = time.perf_counter()
+        with closing(HTTPConnection(*self.socket.remote_address[:2], timeout=120)) as connection:
+            connection.request("POST", f"/glass/live/{self.views[view]['token']}", json.dumps(actions))
+            self.seen = connection.getresponse().read().decode()
+        seconds = time.perf_counter() - start
+        self.views[view] = json.loads(self.seen)
+        return seconds
 
     def press(self, label: str) -> float:
         seconds = self.set(label, trigger_value=True)

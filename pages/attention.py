@@ -4,12 +4,12 @@ from transformer.ui import link, words
 from transformer.ui.page import section
 from transformer.ui.sections.attention import attention, read_link
 from transformer.ui.sections.find_head import find_head, prepare_classic
-from transformer.ui.visit import running
+from transformer.ui.visit import current
 
-visit = running()
+visit = current()
 read_link(visit)
 prepare_classic(visit)
 link.show_notes()
-section(attention, visit)
+attention(visit)
 words.heading("attention.find_question")
 section(find_head, visit)

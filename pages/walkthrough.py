@@ -1,11 +1,10 @@
 """Every step of the forward pass, and the arithmetic behind any number."""
 
 from transformer.ui import link
-from transformer.ui.page import section
 from transformer.ui.sections.walkthrough import read_link, walkthrough
-from transformer.ui.visit import running
+from transformer.ui.visit import current
 
-visit = running()
+visit = current()
 read_link(visit)
 link.show_notes()
-section(walkthrough, visit)
+walkthrough(visit)

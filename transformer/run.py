@@ -118,7 +118,7 @@ class Model:
         usual = 2 * len(source) + 10 if source else CONTINUATION_TOKENS
         return min(usual if self.trained else UNTRAINED_TOKENS, self.max_tokens - len(given))
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def generate(
         self,
         source: Tokens,

@@ -26,7 +26,7 @@ def test_type_translate_pick_a_head_and_switch_language(visit, model):
     np.testing.assert_allclose(heatmap(page), weights[3], atol=1e-5)
 
     press(page, "简体中文", "radio")
-    expect(page.locator(".plot")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
+    expect(page.locator(".overlay")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
     press(page, "位置编码", "link")
     expect(page.locator(".st-key-text input")).to_have_value(text)
     expect(page.locator(".gt-heading")).to_have_text("怎样把位置写成一个向量？")

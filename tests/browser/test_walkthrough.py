@@ -73,6 +73,7 @@ def test_click_a_cell_follow_an_operand_and_come_back(visit, trace):
 def test_hovering_lights_the_row_and_column_without_the_server(new_tab, server):
     page, sent = new_tab(), []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.on("request", lambda request: request.url.startswith("http") and sent.append(request))
     page.goto(f"{server.url}/?step={SCORES}")
     settle(page)
     before = len(sent)

@@ -24,6 +24,8 @@ def test_each_switch_removes_its_part(model, trace, switches, step, equals):
     edited = model.run(CAT, edits=what_if.without(trace, switches))
     torch.testing.assert_close(edited[step], edited[equals])
     assert not torch.allclose(trace[step], trace[equals])
+    limited = model.run(CAT, edits=what_if.without(trace, switches), max_new_tokens=6 + what_if.SPARE_TOKENS)
+    assert what_if.compare(model, trace, switches, ()).outputs == (trace.output, limited.output)
 
 
 def test_every_switch_works_on_every_model(any_model):

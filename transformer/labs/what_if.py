@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Collection, Generator
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import torch
@@ -138,7 +139,11 @@ def compare_edits(model: Model, baseline: TextRecording, edits: Edits) -> Compar
     if baseline.target_ids:
         given = transcript.target[: transcript.given]
         limit = min(model.room(transcript.source, given), len(transcript.target) + SPARE_TOKENS)
-        output = model.spell(model.generate(transcript.source, given, edits, limit=limit))
+        agreed = [] if "decoder.causal_mask" in edits else _still_chosen(edited["logits"], baseline)[:limit]
+        rest = model.generate(
+            transcript.source, given + model.vocabulary.tokens(agreed), edits, limit=limit - len(agreed)
+        )
+        output = model.spell(agreed + rest)
     else:
         output = model.fill_masks(transcript.source, edited.steps)
     scored = [token_log_probabilities(run["logits"], baseline).exp() for run in (baseline, edited) if "logits" in run]
@@ -151,6 +156,13 @@ def compare_edits(model: Model, baseline: TextRecording, edits: Edits) -> Compar
             (name for name, value in edited.items() if not name.endswith("masked") and not value.sum().isfinite()), None
         ),
     )
+
+
+def _still_chosen(logits: Tensor, baseline: TextRecording) -> list[int]:
+    """The baseline's first tokens that the edited pass also picks. Under the causal mask, generation would too."""
+    first = baseline.transcript.given - 1
+    pairs = zip(baseline.target_ids[first + 1 :], logits[0, first:].argmax(dim=-1).tolist(), strict=False)
+    return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
 def most_changed(baseline: TextRecording, comparison: Comparison) -> Head:

@@ -8,7 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from transformer.ui import words
+from transformer.ui import link, words
+from transformer.ui.live import LiveView, Respond
 from transformer.ui.routes import ASSETS
 from transformer.views import assets
 from transformer.views.panel import Panel, Payload, payloads
@@ -38,7 +39,16 @@ def show(view: str, key: str, data: Payload) -> None:
         "answered": st.session_state.get(f"{key}-answered", 0),
     }
     component = st.components.v2.component("glass", js=_LOADER, isolate_styles=False)
-    component(key=key, data=data | frame, on_actions_change=lambda: None)
+    component(key=key, data=frame | data, on_actions_change=lambda: None)
+
+
+def live(view: str, respond: Respond) -> None:
+    """Shows a view whose actions go straight to `respond`. Its data's "link" goes into the address bar."""
+    answering = st.session_state.setdefault(f"{view}-live", LiveView())
+    answering.respond = respond
+    data = answering.answer([])
+    show(view, view, data)
+    link.write(**data["link"])
 
 
 def panels(key: str, items: Sequence[Panel | str], height: int = 280, **more: object) -> None:
@@ -60,7 +70,11 @@ def token_picker(key: str, title: str, labels: Sequence[str], default: int = 0) 
     return int(position)
 
 
-def chart(key: str, figure: go.Figure, numbers: pd.DataFrame) -> None:
+def chart_data(figure: go.Figure, numbers: pd.DataFrame) -> Payload:
     """`numbers` is what its CSV download holds."""
-    table = json.loads(numbers.to_json(orient="values"))
-    show("chart", key, {"figure": json.loads(figure.to_json()), "table": [list(map(str, numbers.columns)), *table]})
+    rows = json.loads(numbers.to_json(orient="values"))
+    return {"figure": json.loads(figure.to_json()), "table": [list(map(str, numbers.columns)), *rows]}
+
+
+def chart(key: str, figure: go.Figure, numbers: pd.DataFrame) -> None:
+    show("chart", key, chart_data(figure, numbers))

@@ -15,10 +15,10 @@ IT_AND_DOG_IN_CHINESE = "那只狗没有去，因为它太累了。"
 EXAMPLES = {
     "glass": [
         Example("我有一只猫。", "I have got a cat."),
-        Example("她每天早上喝咖啡。", "She has coffee every morning."),
-        Example("我的朋友想买一辆新车。", "My friend would like a new car."),
+        Example("我妹妹有两只狗。", "My younger sister has two dogs."),
+        Example("我们明天去图书馆。", "We are going to the library tomorrow."),
         Example("My brother is reading a book.", "我弟弟在看书。"),
-        Example(IT_AND_DOG, IT_AND_DOG_IN_CHINESE),
+        Example("The dog was too tired.", "那条狗太累了。"),
         Example("注意力机制改变了机器翻译。", "Attention changed machine translation.", fails=True),
     ],
     "bert": [Example(IT_AND_DOG), Example("The cat drank the [MASK]."), Example("我有一只[MASK]。")],

@@ -66,8 +66,12 @@ def show_notes() -> None:
 
 def write(**values: object) -> None:
     """Adds to the link. None removes a value."""
+    st.session_state["link_values"].update(values)
+
+
+def publish() -> None:
+    """Puts it in the address bar: once a run, since each change makes the browser redraw the page."""
     known = st.session_state["link_values"]
-    known.update(values)
     wanted = {name: str(value) for name, value in known.items() if value is not None} | {"v": FORMAT}
     if wanted != st.query_params.to_dict():
         st.query_params.from_dict(wanted)

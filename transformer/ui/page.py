@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from transformer.ui import link, words
-from transformer.ui.visit import Visit, running
+from transformer.ui.visit import Visit, current
 from transformer.ui.words import say
 
 
 def in_parts(page: str, parts: Mapping[str, Callable[[Visit], None]]) -> None:
     """Shows one part at a time, under its question. Each reruns on its own."""
-    visit, key = running(), f"{page}_part"
+    visit, key = current(), f"{page}_part"
     if (wanted := link.take_choice("part", list(parts))) is not None:
         st.session_state[key] = wanted
     st.session_state.setdefault(key, next(iter(parts)))

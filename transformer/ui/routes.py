@@ -1,12 +1,20 @@
-"""Serves the browser's script, its styles and Plotly from this server, so that nothing loads from another host."""
+"""What the server offers besides Streamlit: the views' script, styles and Plotly, and answers for live views."""
 
+import gc
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
 from importlib.metadata import version
 
+import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from transformer.errors import InputError
+from transformer.ui import live
 from transformer.views import assets
 
 _TEXTS = {
@@ -29,4 +37,22 @@ async def asset(request: Request) -> Response:
     return Response(content, headers=_KEEP, media_type=kind)
 
 
-ROUTES = [Route(ASSETS + "/{name}", asset)]
+async def answer(request: Request) -> Response:
+    view = live.OPEN.get(request.path_params["token"])
+    if view is not None:
+        with suppress(InputError):  # its model is gone; a rerun will say so
+            return JSONResponse(await run_in_threadpool(view.answer, await request.json()))
+    return Response(status_code=404)
+
+
+ROUTES = [Route(ASSETS + "/{name}", asset), Route("/glass/live/{token}", answer, methods=["POST"])]
+
+
+@asynccontextmanager
+async def without_delay(app: st.App) -> AsyncIterator[None]:
+    """Streamlit leaves Nagle's algorithm on, which holds each answer back 40 ms, and does not expose its socket."""
+    for each in gc.get_objects():
+        if type(each) is socket.socket:
+            with suppress(OSError):  # closed, or not TCP
+                each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    yield

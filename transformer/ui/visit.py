@@ -37,13 +37,6 @@ def current() -> Visit:
     return visit
 
 
-def running() -> Visit:
-    """The visit, or the end of the page if its text cannot run."""
-    if not current().runs:
-        st.stop()
-    return current()
-
-
 def show_output(model: Model, label: str, output: str, remark: str = "") -> None:
     """An untrained model's tokens are never offered as a translation."""
     words.labelled(

@@ -44,8 +44,6 @@ def clearest_head(trace: TextRecording) -> Selection:
 
 def in_range(selection: Selection, trace: TextRecording) -> Selection:
     layers = trace.attention_layers()
-    if selection.kind not in layers:
-        return clearest_head(trace)
     _, heads, queries, _ = trace[attention_step(selection.kind, 0)].shape
     return Selection(
         selection.kind,

@@ -1,10 +1,13 @@
 """BatchNorm and LayerNorm on a table that the visitor edits."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from transformer.catalogue import phrase
+from transformer.errors import InputError
 from transformer.labs import table as tables
 from transformer.labs.norm_by_hand import normalize
 from transformer.trace.recording import Recording
@@ -45,64 +48,56 @@ class Desk:
                 self.norm = name.split(".")[0] if name != "input" else self.norm
                 if name.endswith(("input", "output")):
                     self.cell = (row, column)
+            case {"rows": int(rows), "columns": int(columns)} if min(rows, columns) > 0:
+                self.replace_table(tables.resized(self.table, rows, columns))
             case {"switch": "whole"}:
                 self.whole = not self.whole
 
 
 def by_hand(visit: Visit) -> None:
-    state = st.session_state
-    desk: Desk = state.setdefault("desk", Desk())
-    with st.container(gap=None), words.problems_shown():
-        for action in canvas.actions("by-hand"):
-            desk.act(action)
-    settings = controls(desk)
-
-    data: Payload = {"texts": desk.table, "wrong": []}
-    if wrong := tables.problems(desk.table):
-        messages = [problem.message(words.language()) for problem in list(wrong.values())[:MOST_PROBLEMS_SHOWN]]
-        canvas.show("norms", "by-hand", data | {"wrong": list(wrong), "problem": "\n".join(messages)})
-        return
-    now = normalize(tables.numbers(desk.table), *settings)
-    before = desk.before and normalize(tables.numbers(desk.before), *settings)
-    canvas.show(
-        "norms",
-        "by-hand",
-        data | norms.by_hand(now, before or None, desk.norm, desk.cell, desk.whole, words.language()),
-    )
-    distributions(now)
-
-
-def controls(desk: Desk) -> tuple[float, float, float]:
-    """Returns ε, γ and β."""
-    state = st.session_state
+    desk: Desk = st.session_state.setdefault("desk", Desk())
 
     def use_preset() -> None:
-        desk.table, desk.before = tables.PRESETS[state["preset"]], None
+        desk.table, desk.before = tables.PRESETS[st.session_state["preset"]], None
 
-    def resize() -> None:
-        desk.replace_table(tables.resized(desk.table, state["samples"], state["features"]))
-
-    state["samples"], state["features"] = len(desk.table), len(desk.table[0])
     with st.container(horizontal=True, vertical_alignment="center"):
+        presets = words.sayer("norms.preset_")
         st.menu_button(
-            say("norms.presets"),
-            list(tables.PRESETS),
-            key="preset",
-            format_func=words.sayer("norms.preset_"),
-            on_click=use_preset,
+            say("norms.presets"), list(tables.PRESETS), key="preset", format_func=presets, on_click=use_preset
         )
-        with st.popover(say("norms.settings")):
-            for name in ("samples", "features"):
-                st.number_input(say(f"norms.{name}"), 1, tables.MAX_SIDE, key=name, on_change=resize)
+        with st.popover("ε, γ, β"):
             eps = st.select_slider("ε", EPSILONS, 1e-5, key="eps", format_func="{:g}".format, persist_state="session")
             gamma = st.slider("γ", -3.0, 3.0, 1.0, 0.1, key="gamma", persist_state="session")
             beta = st.slider("β", -3.0, 3.0, 0.0, 0.1, key="beta", persist_state="session")
         words.explain("norms.by_hand_text")
-    return eps, gamma, beta
+    canvas.live("norms", partial(respond, desk, (eps, gamma, beta), words.language()))
 
 
-def distributions(recording: Recording) -> None:
+def respond(desk: Desk, settings: tuple[float, float, float], language: str, actions: list[Payload]) -> Payload:
+    refusals = []
+    for action in actions:
+        try:
+            desk.act(action)
+        except InputError as error:
+            refusals.append(error.message(language))
+    wrong = tables.problems(desk.table)
+    messages = [problem.message(language) for problem in list(wrong.values())[:MOST_PROBLEMS_SHOWN]]
+    data: Payload = {"texts": desk.table, "most": tables.MAX_SIDE, "wrong": list(wrong), "link": {}}
+    data["problem"] = "\n".join(refusals + messages)
+    if wrong:
+        return data | {"sides": []}
+    now = normalize(tables.numbers(desk.table), *settings)
+    before = None if desk.before is None else normalize(tables.numbers(desk.before), *settings)
+    data["distributions"] = distributions(now, language)
+    return data | norms.by_hand(now, before, desk.norm, desk.cell, desk.whole, language)
+
+
+def distributions(recording: Recording, language: str) -> Payload:
     """Each feature's values as dots: before, and after each norm."""
+
+    def say(key: str, **values: object) -> str:
+        return phrase(key, language, **values)
+
     stages = {say("norms.before"): "input"} | {
         say("norms.after", norm=title): f"{norm}.output" for norm, title in norms.NAMES.items()
     }
@@ -135,6 +130,4 @@ def distributions(recording: Recording) -> None:
         }
         frames.append(pd.Series(values.flatten().tolist(), name=title))
     figure.update_layout(showlegend=False, margin={"t": 34})
-    canvas.chart(
-        "distributions", figure, pd.concat([pd.Series(features, name=say("browser.feature")), *frames], axis=1)
-    )
+    return canvas.chart_data(figure, pd.concat([pd.Series(features, name=say("browser.feature")), *frames], axis=1))

@@ -44,9 +44,9 @@ def on_sentences(visit: Visit) -> None:
         words.notice("norms.uses_twins")
     first, second, third = st.columns([3, 3, 2])
     lines = first.text_area(
-        say("norms.mates"), "今天天气很好。\n你好！", key="mates", height=120, persist_state="session"
+        say("norms.mates"), "我的老师很喜欢茶。\n猫来了！", key="mates", height=120, persist_state="session"
     )
-    stand_in = second.text_input(say("norms.stand_in"), "He runs every day.", key="stand_in", persist_state="session")
+    stand_in = second.text_input(say("norms.stand_in"), "Two dogs ran home.", key="stand_in", persist_state="session")
     norm = second.selectbox(
         say("norms.which_norm"), norm_names(reference.network), key="which_norm", persist_state="session"
     )

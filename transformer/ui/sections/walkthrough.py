@@ -1,10 +1,13 @@
 """The walkthrough, and its part of the link."""
 
+from functools import partial
+
 import streamlit as st
 
 from transformer.ui import canvas, link, words
 from transformer.ui.visit import Visit
 from transformer.views import naming
+from transformer.views.panel import Payload
 from transformer.views.walk import Place, Walk
 from transformer.views.walkthrough import screen
 
@@ -48,19 +51,21 @@ def read_link(visit: Visit) -> None:
 
 
 def walkthrough(visit: Visit) -> None:
-    walk = walk_of(visit)
-    for action in canvas.actions("walkthrough"):
+    canvas.live("walkthrough", partial(respond, visit, walk_of(visit).place, words.language()))
+
+
+def respond(visit: Visit, place: Place, language: str, actions: list[Payload]) -> Payload:
+    model = visit.model
+    walk = Walk(place, visit.trace, model.config)
+    for action in actions:
         walk.act(action)
-    place, model = walk.place, visit.model
-    canvas.show(
-        "walkthrough", "walkthrough", screen(walk, model.vocabulary, words.language()) | {"pencil": not model.trained}
-    )
-    link.write(
-        step=place.parameter or place.step,
-        layer=walk.layer,
-        head=place.focus["head"],
-        cell=",".join(map(str, walk.cell)) or None,
-        written=place.written if place.step == naming.NEXT_WORD else None,
-        tour="on" if place.touring else "off",
-        notation="columns" if place.columns else None,
-    )
+    linked = {
+        "step": place.parameter or place.step,
+        "layer": walk.layer,
+        "head": place.focus["head"],
+        "cell": ",".join(map(str, walk.cell)) or None,
+        "written": place.written if place.step == naming.NEXT_WORD else None,
+        "tour": "on" if place.touring else "off",
+        "notation": "columns" if place.columns else None,
+    }
+    return screen(walk, model.vocabulary, language) | {"pencil": not model.trained, "link": linked}

@@ -1,7 +1,8 @@
 // Every head at a glance, and one of them opened. See views/attention.py for its data.
 import { chart } from "./chart.js";
-import { clamp, html, range } from "./dom.js";
-import { heatmap, lines, tokenPanels } from "./head.js";
+import { afterPaint, clamp, html, range } from "./dom.js";
+import { lines, tokenPanels } from "./head.js";
+import { heatmap } from "./heatmap.js";
 import { floatsOf, printed } from "./numbers.js";
 import { MEAN, headName, overview } from "./overview.js";
 import { panels } from "./panels.js";
@@ -34,6 +35,8 @@ export function attention(root, send) {
   const [meaning, note] = [html("p", {}), html("span", { class: "hint sums" })];
   const [threads, detail] = [html("div", { class: "threads" }), html("div", { class: "detail" })];
   let map;
+  let plotted;
+  let latest = 0;
   const plot = chart("attention", ({ y }) => send({ token: map.rows[y] }));
   const options = html("div", { class: "row" }, html("label", {}, hider, say("hide_ends")), note);
   const opened = html("div", { class: "opened" }, meaning, html("div", { class: "row top" }, plot.element, threads), options);
@@ -49,6 +52,7 @@ export function attention(root, send) {
 
   return async (data, pending) => {
     const { kind: kindName, layer, head, hide, token: wanted } = Object.assign({}, data.selection, ...pending);
+    const turn = ++latest;
     const id = `${kindName}.${layer}.${head}`;
     hider.checked = hide;
     refresh("grid", [data.run, hide], () =>
@@ -63,12 +67,20 @@ export function attention(root, send) {
     map = mapOf(data.kinds.find((each) => each.kind === kindName), numbers, hide);
     const token = map.rows.find((row) => row >= wanted) ?? map.rows.at(-1);
     const room = opened.clientWidth;
+    const colour = getComputedStyle(root).color;
     const [width, height] = [room > 2 * LINES_WIDTH + 60 ? room - LINES_WIDTH - 24 : room, clamp(innerHeight - 300, 380, 620)];
     const view = [data.run, id, hide, room];
     meaning.textContent = say(`${kindName}_meaning`);
     note.textContent = sumsNote(map, hide);
     threads.style.maxHeight = `${height + 6}px`;
     refresh("lines", [...view, token], () => threads.replaceChildren(lines(map, token, LINES_WIDTH - 16, height, (picked) => send({ token: picked }))));
+    const title = `${say(kindName)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
+    plotted = refresh("plot", [...view, colour], () => plot.draw(heatmap(map, title, width, height), width)) || plotted;
+    await plotted;
+    root.dataset.head = id;
+
+    await afterPaint(); // the rest is below the fold
+    if (turn !== latest) return;
     if (head === MEAN || numbers.q) {
       refresh("detail", [...view, token], () => detail.replaceChildren(
         html("h4", {}, say("behind_row", { token: map.queries[token] })),
@@ -76,8 +88,5 @@ export function attention(root, send) {
         head === MEAN ? "" : panels(tokenPanels(map, numbers, token), { width: root.clientWidth, height: 300 }),
       ));
     }
-    const title = `${say(kindName)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
-    await refresh("plot", [...view, getComputedStyle(root).color], () => plot.draw(heatmap(map, title, width, height), width));
-    root.dataset.head = id;
   };
 }

@@ -3,7 +3,7 @@ import { range, svg } from "./dom.js";
 import { NEGATIVE, POSITIVE, WEIGHT, bytesOf, compact, picture, rgba } from "./numbers.js";
 import { say } from "./words.js";
 
-const MOST_RECTANGLES = 300; // beyond this, the cells are one image
+const MOST_RECTANGLES = 100; // beyond this, the cells are one image
 
 function shade(panel, value, limit) {
   if (panel.scale === "plain") return [WEIGHT, 0.12];
@@ -26,7 +26,7 @@ function colours(panel, values, limit, { columns, rows, cellWidth, cellHeight })
   const href = picture(columns, rows, (pixels) =>
     values.forEach((value, at) => {
       const [colour, alpha] = shade(panel, value, limit);
-      pixels.set(colour, 4 * at);
+      for (let channel = 0; channel < 3; channel++) pixels[4 * at + channel] = colour[channel];
       pixels[4 * at + 3] = 255 * alpha;
     }),
   );

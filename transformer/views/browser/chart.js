@@ -20,13 +20,16 @@ function themed(layout, color, paper) {
 }
 
 // Returns its element, and `draw({ data, layout, table }, width)`, which updates it in place.
+// A figure's `overlay` is a drawing laid over it, for text that Plotly would be slow to set.
 export function chart(name, onClick) {
   const plot = html("div", { class: "plot" });
+  const overlay = html("div", { class: "overlay" });
   let figure;
   const markup = async () => {
     const { width, height } = plot.layout;
     const onWhite = { data: structuredClone(figure.data), layout: themed(figure.layout, "#1f2430", "white") };
-    return (await plotly()).toImage(onWhite, { format: "svg", width, height, imageDataOnly: true });
+    const image = await (await plotly()).toImage(onWhite, { format: "svg", width, height, imageDataOnly: true });
+    return image.replace(/<\/svg>$/, () => `<g color="#1f2430">${overlay.innerHTML}</g></svg>`);
   };
   async function draw(next, width) {
     figure = next;
@@ -35,7 +38,8 @@ export function chart(name, onClick) {
     const isNew = !plot.layout;
     const layout = { ...themed(figure.layout, getComputedStyle(plot).color, "rgba(0,0,0,0)"), width };
     await Plotly.react(plot, figure.data, layout, { displayModeBar: false, showTips: false });
+    overlay.replaceChildren(figure.overlay ?? "");
     if (isNew && onClick) plot.on("plotly_click", ({ points }) => onClick(points[0]));
   }
-  return { element: downloadable(plot, name, () => figure.table(), markup), plot, draw };
+  return { element: downloadable(html("div", {}, plot, overlay), name, () => figure.table(), markup), plot, draw };
 }

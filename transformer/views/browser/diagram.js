@@ -2,8 +2,7 @@
 import { button, html, svg } from "./dom.js";
 
 function column({ title, layer, boxes }, send) {
-  const box = ({ kind, label, steps, on }) =>
-    button(steps[0], label, () => send({ step: steps[0] }), { class: `box ${kind}`, "aria-current": on ? "step" : null });
+  const box = ({ kind, label, steps }) => button(steps[0], label, () => send({ step: steps[0] }), { class: `box ${kind}` });
   const first = boxes.findIndex((each) => each.layered);
   const inside = boxes.filter((each) => each.layered);
   return html(
@@ -26,6 +25,13 @@ function drawMemoryArrow(element) {
 }
 
 export function drawDiagram(element, columns, send) {
-  element.replaceChildren(...columns.map((each) => column(each, send)));
-  drawMemoryArrow(element);
+  const shape = columns.map(({ layer, boxes }) => [layer, boxes.map((box) => box.label)]).join();
+  if (element.dataset.shape !== shape) {
+    element.dataset.shape = shape;
+    element.replaceChildren(...columns.map((each) => column(each, send)));
+    drawMemoryArrow(element);
+  }
+  const current = columns.flatMap((each) => each.boxes).find((box) => box.on);
+  element.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  element.querySelector(`[data-id="${current.steps[0]}"]`).setAttribute("aria-current", "step");
 }

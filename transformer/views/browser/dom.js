@@ -37,6 +37,7 @@ export function button(id, label, onclick, attributes = {}) {
   return html("button", { type: "button", "data-id": id, onclick, ...attributes }, label);
 }
 
+export const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10)));
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 

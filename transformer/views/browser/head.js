@@ -1,62 +1,11 @@
-// One opened head, three ways: a heatmap, lines between tokens, and the numbers behind one token's row.
-// `map` holds its labels, the rows and columns that are shown, and `weight(row, column)`.
-import { literal } from "./chart.js";
-import { clamp, drawing, pressable, range, svg, textWidth } from "./dom.js";
-import { downloadable, tableLabel } from "./downloads.js";
+// One opened head as lines between tokens, and the numbers behind one token's row. See heatmap.js for `map`.
+import { drawing, pressable, range, svg, textWidth } from "./dom.js";
+import { downloadable } from "./downloads.js";
+import { weightTable } from "./heatmap.js";
 import { ROLE_COLOURS, WEIGHT, floatsOf, printed, rgba } from "./numbers.js";
 import { say } from "./words.js";
 
-const MOST_DIGIT_CELLS = 16;
 const MOST_LINES = 1500;
-
-function weightTable({ rows, columns, queries, keys, weight }) {
-  const heading = [`${say("query")} \\ ${say("key")}`, ...columns.map((key) => tableLabel(key, keys[key]))];
-  return [heading, ...rows.map((query) => [tableLabel(query, queries[query]), ...columns.map((key) => weight(query, key))])];
-}
-
-export function heatmap(map, title, width, height) {
-  const { rows, columns, weight, isMasked } = map;
-  const axis = (shown, labels, name, role, room) => {
-    const every = Math.ceil((13 * shown.length) / room);
-    const tickvals = range(shown.length).filter((at) => at % every === 0);
-    const ticktext = tickvals.map((at) => literal(labels[shown[at]]));
-    return { tickvals, ticktext, title: { text: name, font: { color: ROLE_COLOURS[role] } }, showgrid: false, zeroline: false, ticks: "" };
-  };
-  const cellsOf = (cell) => rows.map((query) => columns.map((key) => cell(query, key)));
-  const [queries, keys] = [map.queries, map.keys].map((labels) => labels.map(literal));
-  const withDigits = Math.max(rows.length, columns.length) <= MOST_DIGIT_CELLS;
-  const data = [{
-    type: "heatmap", z: cellsOf((query, key) => (isMasked(query, key) ? null : weight(query, key))), zmin: 0, zmax: 1,
-    colorscale: [[0, rgba(WEIGHT, 0.04)], [1, rgba(WEIGHT)]], hoverongaps: false, xgap: withDigits ? 1 : 0, ygap: withDigits ? 1 : 0,
-    colorbar: { thickness: 10, outlinewidth: 0, title: { text: say("weight") } },
-    customdata: cellsOf((query, key) => [queries[query], keys[key]]),
-    hovertemplate: `${say("attends", { query: "%{customdata[0]}", key: "%{customdata[1]}", weight: "%{z:.4f}" })}<extra></extra>`,
-  }];
-  if (map.causal) {
-    const z = cellsOf((query, key) => (isMasked(query, key) ? 1 : null));
-    const colorscale = [[0, "rgba(136,136,136,0.3)"], [1, "rgba(136,136,136,0.3)"]];
-    data.push({ type: "heatmap", z, colorscale, showscale: false, hoverongaps: false, hovertemplate: `${say("masked")}<extra></extra>` });
-  }
-  if (withDigits) {
-    // Plotly cannot tell how dark a translucent cell is, so the digits are a trace of their own, one for each colour.
-    for (const strong of [false, true]) {
-      const spots = rows.flatMap((query, y) => columns.map((key, x) => ({ x, y, value: weight(query, key), masked: isMasked(query, key) })));
-      const own = spots.filter(({ value }) => value > 0.6 === strong);
-      data.push({
-        type: "scatter", mode: "text", x: own.map(({ x }) => x), y: own.map(({ y }) => y), hoverinfo: "skip",
-        text: own.map(({ value, masked }) => (masked ? "×" : printed(value))),
-        textfont: { size: clamp((width - 170) / columns.length / 2.6, 8, 13), ...(strong && { color: "white" }) },
-      });
-    }
-  }
-  const layout = {
-    height, showlegend: false, margin: { l: 10, r: 10, t: 34, b: 10 }, dragmode: withDigits ? false : "zoom",
-    title: { text: `<b>${title}</b>`, x: 0, xref: "container", y: 1, yanchor: "top", pad: { t: 4 }, font: { size: 14 } },
-    xaxis: { ...axis(columns, map.keys, say("key"), "k", width - 170), range: [-0.5, columns.length - 0.5] },
-    yaxis: { ...axis(rows, map.queries, say(map.predicts ? "query_and_next" : "query"), "q", height - 90), range: [rows.length - 0.5, -0.5] },
-  };
-  return { data, layout, table: () => weightTable(map) };
-}
 
 export function lines(map, token, width, height, onPick) {
   const { rows, columns, queries, keys, weight } = map;

@@ -7,7 +7,8 @@ import { attention } from "./attention.js";
 import { bars } from "./bars.js";
 import { chart } from "./chart.js";
 import { chips } from "./chips.js";
-import { hideTip, html } from "./dom.js";
+import { afterPaint, hideTip, html } from "./dom.js";
+import { askServer } from "./live.js";
 import { norms } from "./norms.js";
 import { panels } from "./panels.js";
 import { schedule } from "./schedule.js";
@@ -27,7 +28,10 @@ const VIEWS = {
   chart(root) {
     const plot = chart("chart");
     root.append(plot.element);
-    return ({ figure, table }) => plot.draw({ ...figure, table: () => table }, root.clientWidth);
+    return async ({ figure, table }) => {
+      await afterPaint(); // Plotly is slow, so the lighter views go first
+      await plot.draw({ ...figure, table: () => table }, root.clientWidth);
+    };
   },
 };
 const DRAWS_AHEAD = new Set(["attention"]); // these show an action's effect without waiting for the server
@@ -42,7 +46,8 @@ function create(parent, { view, language }) {
     lastAction = Math.max(lastAction + 1, Date.now());
     state.pending.push({ ...action, id: lastAction });
     root.setAttribute("aria-busy", "true");
-    state.deliver([...state.pending]);
+    if (state.data.token) askServer(state, (data) => receive(state, data));
+    else state.deliver([...state.pending]);
     if (DRAWS_AHEAD.has(view)) state.draw();
   });
   state.draw = async () => {
@@ -50,10 +55,10 @@ function create(parent, { view, language }) {
     state.width = root.clientWidth;
     if (!state.width) return; // hidden for now
     const drawing = draw(state.data, state.pending);
+    state.latest = drawing;
     if (focused) root.querySelector(`[data-id="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
     await drawing;
-    root.setAttribute("aria-busy", state.pending.length > 0);
-    root.dispatchEvent(new CustomEvent("glass-drawn", { bubbles: true }));
+    if (state.latest === drawing) root.setAttribute("aria-busy", state.pending.length > 0);
   };
   new ResizeObserver(() => root.isConnected && root.clientWidth !== state.width && state.draw()).observe(root);
   mounted.get(parent)?.root.remove();
@@ -62,14 +67,20 @@ function create(parent, { view, language }) {
   return state;
 }
 
+function receive(state, data) {
+  const overtaken = data.token && data.token === state.data?.token && data.revision < state.data.revision;
+  if (!overtaken) state.data = data;
+  state.pending = state.pending.filter((action) => !(action.id <= state.data.answered));
+  hideTip();
+  state.draw();
+}
+
 export function mount(parent, data, deliver) {
   speak(data.language);
   const known = mounted.get(parent);
   const state = known?.language === data.language && known.root.isConnected ? known : create(parent, data);
-  state.deliver = deliver;
   const colour = getComputedStyle(state.root).color;
-  if (state.data === data && state.colour === colour) return; // only our own action came back round
-  hideTip();
-  Object.assign(state, { data, colour, pending: state.pending.filter((action) => !(action.id <= data.answered)) });
-  state.draw();
+  const isNews = state.given !== data || state.colour !== colour; // or else our own action came back round
+  Object.assign(state, { deliver, given: data, colour });
+  if (isNews) receive(state, data);
 }

@@ -24,7 +24,13 @@ export function editableTable(send) {
     });
     return input;
   };
-  function update(texts, wrong, settled) {
+  const resize = () => rowCount.reportValidity() && columnCount.reportValidity() && send({ rows: rowCount.valueAsNumber, columns: columnCount.valueAsNumber });
+  const [rowCount, columnCount] = [0, 1].map(() => html("input", { type: "number", min: 1, required: "", onchange: resize }));
+  const size = html("div", { class: "row hint" }, html("label", {}, say("samples"), rowCount), html("label", {}, say("features"), columnCount));
+
+  function update({ texts, wrong, most }, settled) {
+    rowCount.max = columnCount.max = most;
+    if (settled) [rowCount.value, columnCount.value] = [texts.length, texts[0].length];
     if (inputs.length !== texts.length || inputs[0].length !== texts[0].length) {
       inputs = texts.map((row, at) => row.map((_, column) => cell(at, column)));
       const heading = html("tr", {}, html("th"), texts[0].map((_, column) => html("th", {}, String(column))));
@@ -36,5 +42,5 @@ export function editableTable(send) {
       input.setAttribute("aria-invalid", wrong.some((each) => each[0] === at && each[1] === column));
     }));
   }
-  return { element, update };
+  return { element, size, update };
 }
