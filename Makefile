@@ -19,7 +19,7 @@ install-check: .venv/.test
 
 benchmarks: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.interaction
-	$(BIN)/python -m benchmarks.forward_pass
+	.venv/lens/bin/python -m benchmarks.forward_pass
 	$(BIN)/python -m benchmarks.overview
 	$(BIN)/python -m benchmarks.classroom
 
@@ -34,4 +34,6 @@ benchmarks: .venv/.benchmarks
 
 .venv/.benchmarks: .venv/.test
 	$(BIN)/pip install --quiet -e ".[test,benchmarks]"
+	$(PYTHON) -m venv .venv/lens  # TransformerLens needs an older transformers than the tests use
+	.venv/lens/bin/pip install --quiet torch==2.13.0 transformer-lens==4.5.0 opencc plotly
 	touch $@

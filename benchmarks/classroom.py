@@ -105,7 +105,7 @@ def p95(reports: list[Report]) -> float:
 
 def main(seconds: float) -> None:
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
-        alone = student(server, 999, seconds / 2)
+        alone = student(server, 999, seconds / 3)
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.0f} ms", flush=True)
         running = [pool.submit(student, server, number, seconds) for number in range(VISITORS - 1)]
         running.append(pool.submit(heavy_user, server, seconds))

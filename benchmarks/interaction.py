@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 
 from benchmarks.harness import chromium, new_page, serving, settle, type_sentence
 
-REPEATS, WARM_UP = 9, 2
+REPEATS, WARM_UP = 11, 2
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
 EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "benchmarks/empty_app.py")
 

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 import transformer
 from benchmarks.harness import APP, serving, settle, type_sentence
 from tests.browser.actions import click, click_cell, number, point_at_cell, press, shown_value, step_of
-from transformer.catalogue import phrase
 from transformer.views.operations import VIEWS
+from transformer.views.scene import lesson_text
 from transformer.views.walk import TOUR
 
 SCORES = "encoder.0.self_attention.scores"
@@ -22,7 +22,7 @@ def test_the_whole_tour(visit, language):
     page = visit(lang=language)
     for stop, step in TOUR.items():
         wait_for_step(page, step.format(first="encoder"))
-        expect(page.locator(".attempt")).to_contain_text(phrase(f"tour.{stop}", language, row="", column="")[:5])
+        expect(page.locator(".attempt")).to_contain_text(lesson_text(f"tour.{stop}", language, columns=False))
         expect(page.locator("svg.result, .bar").first).to_be_in_viewport(ratio=0.99)
         expect(page.locator(".arithmetic .value, .outcome")).to_be_in_viewport()
         page.locator('[data-id="next"]').click()

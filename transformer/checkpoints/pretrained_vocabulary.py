@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tokenizers import Tokenizer, normalizers
+from tokenizers import Tokenizer, normalizers, pre_tokenizers
 from tokenizers.implementations import BaseTokenizer, BertWordPieceTokenizer, ByteLevelBPETokenizer
 
 from transformer.checkpoints import files
@@ -34,6 +34,10 @@ def read_vocabulary(folder: Path, settings: files.Settings, config: Config) -> V
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True
 
+    if settings["model_type"] == "t5":  # as in `transformers`, which makes no token of a trailing space
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+        )
     mask = tokenizer.token_to_id(MASK) if settings["model_type"] == "bert" else None
     if isinstance(tokenizer.normalizer, normalizers.BertNormalizer):
         tokenizer.normalizer = normalizers.BertNormalizer(

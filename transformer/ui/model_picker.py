@@ -1,6 +1,7 @@
 """Choosing a model, and bringing one from a folder or the Hub. Nothing downloads without a click on its size."""
 
 from os.path import exists
+from pathlib import PurePath
 
 import streamlit as st
 
@@ -67,12 +68,15 @@ def picker() -> None:
         except InputError as error:
             st.session_state["chosen"] = {"model": st.session_state["visit"].model_name, "model_problem": error}
 
-    pocket = say("shell.pocket")
+    names = choices()
+    short = [PurePath(name).name for name in names]  # without its owner or its folder, if that is unambiguous
+    labels = {name: each if each and short.count(each) == 1 else name for name, each in zip(names, short, strict=True)}
+    labels["pocket"] = say("shell.pocket")
     st.selectbox(
         say("shell.model"),
-        choices(),
+        names,
         key="model",
-        format_func=lambda name: pocket if name == "pocket" else name,
+        format_func=labels.__getitem__,
         on_change=changed,
         label_visibility="collapsed",
         width=205,

@@ -26,14 +26,14 @@ export function chart(name, onClick) {
   const overlay = html("div", { class: "overlay" });
   let figure;
   const markup = async () => {
-    const { width, height } = plot.layout;
+    const [width, height] = [plot.clientWidth, figure.layout.height];
     const onWhite = { data: structuredClone(figure.data), layout: themed(figure.layout, "#1f2430", "white") };
     const image = await (await plotly()).toImage(onWhite, { format: "svg", width, height, imageDataOnly: true });
     return image.replace(/<\/svg>$/, () => `<g color="#1f2430">${overlay.innerHTML}</g></svg>`);
   };
   async function draw(next, width) {
     figure = next;
-    plot.style.height = `${figure.layout.height}px`;
+    Object.assign(plot.style, { width: `${width}px`, height: `${figure.layout.height}px` });
     const Plotly = await plotly();
     const isNew = !plot.layout;
     const layout = { ...themed(figure.layout, getComputedStyle(plot).color, "rgba(0,0,0,0)"), width };

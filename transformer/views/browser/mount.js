@@ -54,6 +54,7 @@ function create(parent, { view, language }) {
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.id;
     state.width = root.clientWidth;
     if (!state.width) return; // hidden for now
+    root.setAttribute("aria-busy", "true");
     const drawing = draw(state.data, state.pending);
     state.latest = drawing;
     if (focused) root.querySelector(`[data-id="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });

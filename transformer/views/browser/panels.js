@@ -41,14 +41,15 @@ function cellWidths(stacks, width, keepDigits) {
   };
   const fits = (cell) => tops.reduce((sum, panel) => sum + Math.max(cell(panel) * columnsOf(panel), 82 - leftMargin(panel)), 0) <= room;
   for (const spare of [() => true, (panel) => keepDigits || panel.result, () => keepDigits]) {
-    for (let share = 2; share > 0.2; share -= 0.02) if (fits(sized(share, spare))) return sized(share, spare);
+    for (let share = 2; share > 0.2; share -= 0.02) if (fits(sized(share, spare))) return { cellWidth: sized(share, spare), lines: 1 };
   }
-  return sized(keepDigits ? 0.6 : 0.3, () => keepDigits); // too wide for one line: it wraps
+  return { cellWidth: sized(keepDigits ? 0.7 : 0.3, () => keepDigits), lines: 2 }; // too wide: it wraps
 }
 
 export function panels(items, { width, height = 260, keepDigits = false, onPick }) {
   const stacks = stacksOf(items);
-  const cellWidth = cellWidths(stacks, width, keepDigits);
+  const { cellWidth, lines } = cellWidths(stacks, width, keepDigits);
+  const lineHeight = (height - LABELS_HEIGHT * (lines - 1)) / lines;
   const drawn = [];
   const lightOperands = (keys) => {
     const from = keys ?? drawn.find((each) => each.selectedKeys)?.selectedKeys;
@@ -57,7 +58,7 @@ export function panels(items, { width, height = 260, keepDigits = false, onPick 
   const draw = (panel, stack) => {
     const thin = stack.slice(1).filter((each) => rowsOf(each) <= 2);
     const taken = LABELS_HEIGHT * (stack.length - 1) + THIN_ROW * thin.reduce((sum, each) => sum + rowsOf(each), 0);
-    const room = (height - taken) / (stack.length - thin.length);
+    const room = (lineHeight - taken) / (stack.length - thin.length);
     const tallest = panel.scale === "plain" && rowsOf(panel) === 1 ? 90 : rowsOf(panel) === 1 || thin.includes(panel) ? THIN_ROW : 38;
     const shortest = panel.rows.labels && rowsOf(panel) <= 40 ? 12 : keepDigits ? 13 : 0;
     const cellHeight = clamp(room / rowsOf(panel), shortest, tallest);
