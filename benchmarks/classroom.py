@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from statistics import quantiles
 
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.harness import Server, serving
 from benchmarks.interaction import LONG
@@ -27,11 +27,11 @@ class Report:
     actions: int = 0
 
 
-def connected(server: Server) -> "connect":
+def connected(server: Server) -> ClientConnection:
     return connect(server.url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None, ping_interval=None)
 
 
-def student(server: Server, number: int, seconds: float) -> Report:
+def student(server: Server, number: int, seconds: float, pace: float = 1) -> Report:
     """Steps, clicks, types and edits. Everything it types carries its own number, such as 707007."""
     draw, report, mark = random.Random(number), Report(), f"707{number:03}"
     deadline = time.monotonic() + seconds
@@ -43,9 +43,9 @@ def student(server: Server, number: int, seconds: float) -> Report:
         report.actions += 1
         if strangers := set(re.findall(r'[ "](707\d{3})[ "]', visitor.seen)) - {mark}:
             report.errors.append(f"visitor {number} saw {strangers}")
-        time.sleep(draw.uniform(*THINKING))
+        time.sleep(draw.uniform(*THINKING) / pace)
 
-    time.sleep(draw.uniform(0, 15))
+    time.sleep(draw.uniform(0, 15) / pace)
     with connected(server) as socket:
         visitor = Visitor(socket)
         visitor.open("")
@@ -84,8 +84,7 @@ def heavy_user(server: Server, seconds: float) -> Report:
             time.sleep(25)
             visitor.type(LONG[turn:] if turn % 3 == 0 else f"我的朋友有{turn}只猫。")
             if turn % 3 == 1:
-                visitor.page = "what_if"
-                visitor.rerun(query="part=rank_heads")
+                visitor.open("what_if", "part=rank_heads")
                 assert "heads-harm" in visitor.views
             elif turn % 3 == 2:
                 visitor.open("norms")
@@ -105,7 +104,7 @@ def p95(reports: list[Report]) -> float:
 
 def main(seconds: float) -> None:
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
-        alone = student(server, 999, seconds / 3)
+        alone = student(server, 999, seconds / 10, pace=15)  # quicker, for enough steps to rank
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.0f} ms", flush=True)
         running = [pool.submit(student, server, number, seconds) for number in range(VISITORS - 1)]
         running.append(pool.submit(heavy_user, server, seconds))

@@ -12,7 +12,7 @@ from transformers import AutoModelForCausalLM
 import transformer
 
 NAME = "distilbert/distilgpt2"
-ROUNDS, WARM_UP = 40, 3
+ROUNDS, WARM_UP = 25, 2
 
 
 def race(passes: dict[str, Callable[[], object]]) -> dict[str, float]:

@@ -111,7 +111,7 @@ def explore_512(page: Page, model: transformer.Model) -> None:
         shown = page.evaluate("Array.from(document.querySelector('.plot').data[0].z[300])")
         page.get_by_role("link", name="Walkthrough").click()
         settle(page)
-        steps = [step(page, turn) for turn in range(20)]
+        steps = [step(page, turn) for turn in range(14)]
         finished.set()
     error = np.abs(model.run(sentence(512))["encoder.7.self_attention.weights"][0, 7, 300].numpy() - shown).max()
     print(f"512 tokens: a head opens in {median(times):.0f} ms, and differs from the trace by at most {error:.0e}")

@@ -14,7 +14,7 @@ from websockets.sync.client import ClientConnection
 
 class Visitor:
     def __init__(self, socket: ClientConnection) -> None:
-        self.socket, self.page = socket, ""
+        self.socket, self.page, self.page_hash = socket, "", ""
         self.widgets: dict[str, tuple[str, str]] = {}  # key or label → its id, and its fragment's
         self.states: dict[str, WidgetState] = {}
         self.views: dict[str, Any] = {}  # the latest data of each view
@@ -22,10 +22,10 @@ class Visitor:
         self.errors: list[str] = []
         self.actions = 0
 
-    def open(self, page: str) -> float:
-        self.page = page
+    def open(self, page: str, query: str = "") -> float:
+        self.page, self.page_hash = page, ""
         self.states = {name: state for name, state in self.states.items() if name == "text"}
-        return self.rerun()
+        return self.rerun(query=query)
 
     def type(self, text: str) -> float:
         return self.set("text", string_value=text)
@@ -34,7 +34,7 @@ class Visitor:
         self.actions += 1
         actions = [action | {"id": self.actions}]
         start = time.perf_counter()
-        with closing(HTTPConnection(*self.socket.remote_address[:2], timeout=120)) as connection:
+        with closing(HTTPConnection("127.0.0.1", self.socket.remote_address[1], timeout=120)) as connection:
             connection.request("POST", f"/glass/live/{self.views[view]['token']}", json.dumps(actions))
             self.seen = connection.getresponse().read().decode()
         seconds = time.perf_counter() - start
@@ -56,6 +56,7 @@ class Visitor:
         request = BackMsg()
         script = request.rerun_script
         script.page_name, script.fragment_id, script.query_string = self.page, fragment, query
+        script.page_script_hash = self.page_hash
         script.widget_states.widgets.extend(self.states.values())
         self.seen, start = "", time.perf_counter()
         self.socket.send(request.SerializeToString())
@@ -63,6 +64,8 @@ class Visitor:
             message = ForwardMsg.FromString(bytes(self.socket.recv(timeout=120, decode=False)))
             if message.HasField("delta"):
                 self.read(message)
+            elif message.HasField("navigation"):
+                self.page_hash = message.navigation.page_script_hash
             elif message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 return time.perf_counter() - start
 

@@ -48,7 +48,10 @@ def main(context: click.Context, port: int, host: str, models: tuple[str, ...]) 
     hosting.offer(models)
     checkout = PACKAGE.parent / "app.py"
     app = checkout if (PACKAGE.parent / "pyproject.toml").is_file() else PACKAGE / "webapp" / "app.py"
-    streamlit.main(["run", str(app), f"--server.port={port}", f"--server.address={host}"], prog_name="streamlit")
+    flags = [f"--server.port={port}", f"--server.address={host}"]
+    if host in ("0.0.0.0", "::"):  # or Streamlit may ask an outside service for this machine's address
+        flags.append("--browser.serverAddress=localhost")
+    streamlit.main(["run", str(app), *flags], prog_name="streamlit")
 
 
 @main.command(help=say("translate"))

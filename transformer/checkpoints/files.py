@@ -105,7 +105,8 @@ def fill(network: Transformer, weights: Weights, stored_as: Callable[[str], str]
             raise InputError("weight_shape", name=stored, found=list(found.shape), wanted=list(wanted.shape))
         if found.dtype not in (torch.float64, torch.float32, torch.float16, torch.bfloat16):
             raise InputError("unsupported_setting", name=stored, value=found.dtype)
-        state[name] = found.float()
+        # A copy, out of the mapped file: it multiplies faster, and survives the file being replaced.
+        state[name] = found.to(torch.float32, copy=True, memory_format=torch.contiguous_format)
     network.load_state_dict(state, assign=True)
     network.eval().requires_grad_(False)
     return set(weights) - {stored_as(name) for name in state}

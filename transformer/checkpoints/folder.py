@@ -29,7 +29,7 @@ def own_vocabulary(tokenizer: Tokenizer, spelling: str, unknown: int | None = No
 
 def save_model(folder: Path, network: Transformer, vocabulary: Vocabulary) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    unfinished = folder / f"{files.WEIGHTS}.partial"  # a running server may have the old file mapped
+    unfinished = folder / f"{files.WEIGHTS}.partial"  # an interruption must not damage an older model
     unfinished.write_bytes(save(network.state_dict()))
     unfinished.replace(folder / files.WEIGHTS)
     vocabulary.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)

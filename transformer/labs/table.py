@@ -58,10 +58,10 @@ def numbers(table: Table) -> list[list[float]]:
     return [[read_cell(text, row, column) for column, text in enumerate(cells)] for row, cells in enumerate(table)]
 
 
-def resized(table: Table, rows: int, columns: int, filler: str = "0") -> Table:
+def resized(table: Table, rows: int, columns: int) -> Table:
     if max(rows, columns) > MAX_SIDE:
         raise InputError("table_too_large", rows=rows, columns=columns, limit=MAX_SIDE)
-    return [(cells + [filler] * columns)[:columns] for cells in [*table, *[[]] * rows][:rows]]
+    return [(cells + ["0"] * columns)[:columns] for cells in [*table, *[[]] * rows][:rows]]
 
 
 def pasted(table: Table, block: str, top: int, left: int) -> Table:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 Payload = dict[str, Any]
-Scale = Literal["signed", "weights", "magnitude", "mask", "plain", "digits"]
+Scale = Literal["signed", "weights", "mask", "plain", "digits"]
 
 
 def packed(values: Tensor, dtype: torch.dtype = torch.float32) -> str:

@@ -25,6 +25,8 @@ def writer(visit: Visit) -> Model:
     if not model.config.decoder_layers:
         raise InputError("no_decoder", model=visit.model_name)
     require_short(visit.trace)
+    if (given := visit.trace.transcript.given) == model.max_tokens:  # no room to write
+        raise InputError("experiment_too_long", count=given, limit=given - 1)
     return model
 
 
