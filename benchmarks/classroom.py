@@ -90,7 +90,7 @@ def heavy_user(server: Server, seconds: float) -> Report:
                 visitor.open("norms")
                 visitor.press("Start the race")
                 while "After" not in visitor.seen and time.monotonic() < started + 100:
-                    time.sleep(0.5)
+                    time.sleep(1)
                     visitor.rerun(visitor.widgets["Stop"][1])
             visitor.open("")
             time.sleep(max(0, started + 60 - time.monotonic()))

@@ -15,8 +15,8 @@ from transformer.model.batch import Batch
 from transformer.model.config import Config
 from transformer.model.network import Transformer
 
-SYMBOLS, LENGTH = 10, 6
-STEPS, STEPS_PER_POINT = 500, 25
+SYMBOLS, LENGTH = 6, 4  # easy enough to get somewhere in seconds, even with batches of one
+STEPS, STEPS_PER_POINT = 400, 25
 MAX_SECONDS = 60
 MAX_BATCH = 64
 UNSEEN_SEQUENCES = 128

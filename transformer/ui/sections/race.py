@@ -1,4 +1,4 @@
-"""The live race. It trains in a background thread, and this section looks in on it twice a second."""
+"""The live race. It trains in a background thread, and this section looks in on it once a second."""
 
 import pandas as pd
 import streamlit as st
@@ -10,7 +10,7 @@ from transformer.views.norms import NAMES
 
 BATCH_SIZES = (1, 2, 4, 8, 16, 32, lab.MAX_BATCH)
 LEARNING_RATES = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
-SECONDS_BETWEEN_LOOKS = 0.5
+SECONDS_BETWEEN_LOOKS = 1
 
 
 def race_section() -> None:
