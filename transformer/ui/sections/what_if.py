@@ -89,7 +89,6 @@ def switch_off(visit: Visit) -> None:
                 "weights",
             )
             canvas.panels("what-if-probabilities", [panel])
-    with left:
         see_in_walkthrough(attention_step(head.kind, head.layer))
 
 
