@@ -32,8 +32,8 @@ def connected(server: Server) -> ClientConnection:
 
 
 def student(server: Server, number: int, seconds: float, pace: float = 1) -> Report:
-    """Steps, clicks, types and edits. Everything it types carries its own number, such as 707007."""
-    draw, report, mark = random.Random(number), Report(), f"707{number:03}"
+    """Steps, clicks, types and edits. All it types has its mark, such as 712707, which no sum imitates."""
+    draw, report, mark = random.Random(number), Report(), f"7{number:02}707"
     deadline = time.monotonic() + seconds
 
     def type_a_sentence() -> None:
@@ -41,7 +41,7 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
 
     def done() -> None:
         report.actions += 1
-        if strangers := set(re.findall(r'[ "](707\d{3})[ "]', visitor.seen)) - {mark}:
+        if strangers := set(re.findall(r'[ "](7\d\d707)[ "]', visitor.seen)) - {mark}:
             report.errors.append(f"visitor {number} saw {strangers}")
         time.sleep(draw.uniform(*THINKING) / pace)
 
@@ -104,7 +104,7 @@ def p95(reports: list[Report]) -> float:
 
 def main(seconds: float) -> None:
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
-        alone = student(server, 999, seconds / 10, pace=15)  # quicker, for enough steps to rank
+        alone = student(server, 99, seconds / 10, pace=15)  # quicker, for enough steps to rank
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.0f} ms", flush=True)
         running = [pool.submit(student, server, number, seconds) for number in range(VISITORS - 1)]
         running.append(pool.submit(heavy_user, server, seconds))
