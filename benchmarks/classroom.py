@@ -104,7 +104,7 @@ def p95(reports: list[Report]) -> float:
 
 def main(seconds: float) -> None:
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
-        alone = student(server, 99, seconds / 10, pace=15)  # quicker, for enough steps to rank
+        alone = student(server, 99, 30, pace=15)  # quicker, for enough steps to rank
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.0f} ms", flush=True)
         running = [pool.submit(student, server, number, seconds) for number in range(VISITORS - 1)]
         running.append(pool.submit(heavy_user, server, seconds))
