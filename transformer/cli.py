@@ -77,7 +77,7 @@ def evaluate(pairs: Path, model: str) -> None:
 
 
 @main.command(help=say("train"))
-@click.argument("pairs", type=FILE)
+@click.argument("pairs", type=FILE, nargs=-1, required=True)
 @option("out", type=FILE, required=True)
 @option("valid", type=FILE)
 @option("epochs", type=POSITIVE, default=16)
@@ -86,44 +86,33 @@ def evaluate(pairs: Path, model: str) -> None:
 @option("width", type=POSITIVE, default=128)
 @option("layers", type=POSITIVE, default=3)
 @option("heads", type=POSITIVE, default=4)
-@option("vocabulary", type=click.IntRange(500, 100_000), default=5500)
+@option("vocabulary", type=click.IntRange(500, 100_000), default=7500)
 @option("simplify", is_flag=True)
+@option("snapshots", type=click.IntRange(0, 20), default=0)
+@option("bfloat16", is_flag=True)
 @option("overwrite", is_flag=True)
-@option("dry-run", is_flag=True)
-def train(pairs: Path, out: Path, valid: Path | None, dry_run: bool, **chosen: Any) -> None:
-    from transformer.training.corpus import read_pairs
-
-    corpus = read_pairs(pairs)
-    if dry_run:
-        click.echo("\n".join(f"{pair.first}\t{pair.second}" for pair in corpus.pairs))
-        return
-    click.echo(say("read_pairs", count=len(corpus.pairs), first=corpus.pairs[0].first, second=corpus.pairs[0].second))
-    if corpus.skipped_lines:
-        click.echo(say("skipped_lines", lines=", ".join(map(str, corpus.skipped_lines[:10]))))
-
+def train(pairs: tuple[Path, ...], out: Path, valid: Path | None, **chosen: Any) -> None:
     from transformer.model.config import Config
-    from transformer.training.job import Job
+    from transformer.training.corpus import read_pairs
+    from transformer.training.job import Job, Plan
     from transformer.training.loop import Recipe
+    from transformer.training.workspace import Workspace
 
     width, layers = chosen["width"], chosen["layers"]
     config = Config(
         chosen["vocabulary"], width, chosen["heads"], 4 * width, layers, layers, norm=chosen["norm"], max_positions=256
     )
-    recipe = Recipe(epochs=chosen["epochs"], seed=chosen["seed"])
-    spelling = "simplified" if chosen["simplify"] else "plain"
-    job = Job(corpus, read_pairs(valid) if valid else None, out, config, recipe, spelling, chosen["overwrite"])
-    trainer = job.trainer
-    click.echo(say("resuming" if trainer.step else "starting", step=trainer.step, held=len(job.validation.pairs)))
-    try:
-        with tqdm(job.steps(), total=trainer.total_steps, initial=trainer.step) as bar:
+    recipe = Recipe(epochs=chosen["epochs"], bfloat16=chosen["bfloat16"], seed=chosen["seed"])
+    plan = Plan(config, recipe, "simplified" if chosen["simplify"] else "plain", chosen["snapshots"])
+    workspace = Workspace(out)
+    with workspace.claimed():
+        job = Job([pair for path in pairs for pair in read_pairs(path).pairs], read_pairs(valid).pairs if valid else None, workspace, plan, chosen["overwrite"])
+        trainer = job.trainer
+        with tqdm(job.steps(), total=trainer.total_steps, initial=trainer.step, mininterval=5) as bar:
             for loss in bar:
                 bar.set_postfix_str(say("loss", loss=loss), refresh=False)
                 if trainer.epoch_ended:
                     bar.write(say("epoch_ended", **trainer.log[-1]))
-    except KeyboardInterrupt:
-        click.echo(say("interrupted"), err=True)
-        sys.exit(130)
-    click.echo(say("trained", path=out))
 
 
 def _writer(name: str) -> "transformer.Model":

@@ -15,13 +15,14 @@ _HALF_WIDTH = str.maketrans("。、", ".,")
 
 
 def simplified(text: str) -> str:
-    return str(_TO_SIMPLIFIED.convert(text))
+    return text if text.isascii() else str(_TO_SIMPLIFIED.convert(text))
 
 
 def plain(text: str) -> str:
     """Evens out character width, quotes and spaces, and gives each script its own punctuation."""
     text = unicodedata.normalize("NFKC", text).translate(_STRAIGHT_QUOTES)
-    text = "".join(each for each in text if each.isspace() or unicodedata.category(each) not in ("Cc", "Cf"))
+    if not text.isprintable():
+        text = "".join(each for each in text if each.isspace() or unicodedata.category(each) not in ("Cc", "Cf"))
     text = re.sub(r" (?=[,.?!:;](?: |$))", "", " ".join(text.split()))
     if not has_chinese(text):
         return text.translate(_HALF_WIDTH)

@@ -11,9 +11,10 @@ from tokenizers import Tokenizer, decoders, models
 
 from transformer.errors import InputError
 from transformer.labels import readable
-from transformer.spelling import SPELLINGS
+from transformer.spelling import HAN, SPELLINGS
 
 MAX_CHARACTERS = 10_000
+_WORD = re.compile(rf"[^\W\d_{HAN}]+(?:'[A-Za-z]+)?")
 
 # Byte-level vocabularies write each of the 256 bytes as a printable character.
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
@@ -47,6 +48,7 @@ class Vocabulary:
     unknown: int | None = None
     mask: int | None = None
     spelling: str = "as_typed"
+    folds_case: bool = False  # see `in_known_case`
 
     def encode(self, text: str, framed: bool = True) -> Tokens:
         """`framed` adds the control tokens that the model expects around its input."""
@@ -55,7 +57,7 @@ class Vocabulary:
         if len(text) > MAX_CHARACTERS:
             raise InputError("too_many_characters", count=len(text), limit=MAX_CHARACTERS)
         text = SPELLINGS[self.spelling](text)
-        encoding = self.tokenizer.encode(text, add_special_tokens=framed)
+        encoding = self.tokenizer.encode(self.in_known_case(text) if framed else text, add_special_tokens=framed)
         if not text.strip() or all(encoding.special_tokens_mask):
             raise InputError("empty_text")
         tokens = self.tokens(encoding.ids)
@@ -63,6 +65,16 @@ class Vocabulary:
             if tokens.ids[position] == self.unknown:
                 tokens.labels[position] = readable([text[first:last].encode()])[0] + "(?)"
         return tokens
+
+    def in_known_case(self, source: str) -> str:
+        """A word is read in lower case where that makes fewer tokens: "MORNING" as "morning", not letter by letter."""
+        if not self.folds_case or source == source.lower():
+            return source
+
+        def pieces(word: str) -> int:
+            return len(self.tokenizer.model.tokenize(f"▁{word}"))
+
+        return _WORD.sub(lambda word: word[0] if word[0].islower() else min(word[0], word[0].lower(), key=pieces), source)
 
     def tokens(self, ids: Sequence[int], after: Sequence[int] = ()) -> Tokens:
         """`after` is what precedes them, which tells a new word from the rest of one."""

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import torch
 from safetensors.torch import save
 from tokenizers import Tokenizer, processors
 
@@ -14,27 +15,41 @@ from transformer.model.network import Transformer
 from transformer.run import Model
 from transformer.spelling import SPELLINGS
 from transformer.text import Vocabulary
+from transformer.trace.files import write_whole, writing
 
-FORMAT = 1
+FORMAT = 2  # 1 has no "folds_case"
 FORMAT_KEY = "glass_transformer_format"
 CONTROL_TOKENS = {0: "<pad>", 1: "<s>", 2: "</s>"}
 START, END = 1, 2
+MODEL_FILES = ("config.json", files.WEIGHTS, "tokenizer.json", "log.csv", "training.json", "scores.json")
+SNAPSHOTS = "snapshots/step-{step}.safetensors"
+ARRIVING = ".glass-transformer-arriving"  # a whole new model, until its files have replaced the folder's
 
 
-def own_vocabulary(tokenizer: Tokenizer, spelling: str, unknown: int | None = None) -> Vocabulary:
+def own_vocabulary(
+    tokenizer: Tokenizer, spelling: str, unknown: int | None = None, folds_case: bool = False
+) -> Vocabulary:
     tokenizer.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", END)])
     special = CONTROL_TOKENS if unknown is None else CONTROL_TOKENS | {unknown: "<unk>"}
-    return Vocabulary(tokenizer, special, START, (END,), unknown, spelling=spelling)
+    return Vocabulary(tokenizer, special, START, (END,), unknown, spelling=spelling, folds_case=folds_case)
 
 
 def save_model(folder: Path, network: Transformer, vocabulary: Vocabulary) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    unfinished = folder / f"{files.WEIGHTS}.partial"  # an interruption must not damage an older model
-    unfinished.write_bytes(save(network.state_dict()))
-    unfinished.replace(folder / files.WEIGHTS)
-    vocabulary.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    settings = {FORMAT_KEY: FORMAT, "spelling": vocabulary.spelling, "network": asdict(network.config)}
-    (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+    reading = {"spelling": vocabulary.spelling, "folds_case": vocabulary.folds_case}
+    settings = {FORMAT_KEY: FORMAT, **reading, "network": asdict(network.config)}
+    _save_weights(folder / files.WEIGHTS, network, torch.float32)
+    write_whole(folder / "tokenizer.json", vocabulary.tokenizer.to_str().encode())
+    write_whole(folder / "config.json", (json.dumps(settings, indent=2) + "\n").encode())
+
+
+def save_snapshot(folder: Path, network: Transformer, step: int) -> None:
+    _save_weights(folder / SNAPSHOTS.format(step=step), network, torch.float16)
+
+
+def _save_weights(path: Path, network: Transformer, precision: torch.dtype) -> None:
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, save({name: each.to("cpu", precision) for name, each in network.state_dict().items()}))
 
 
 def load_own(name: str, folder: Path, settings: files.Settings) -> Model:
@@ -49,4 +64,5 @@ def load_own(name: str, folder: Path, settings: files.Settings) -> Model:
     with files.reading(folder / "tokenizer.json"):
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     files.check_vocabulary(tokenizer.get_vocab_size() - 1, network.config)
-    return Model(name, network, own_vocabulary(tokenizer, settings["spelling"]), folder=folder)
+    vocabulary = own_vocabulary(tokenizer, settings["spelling"], folds_case=bool(settings.get("folds_case")))
+    return Model(name, network, vocabulary, folder=folder)

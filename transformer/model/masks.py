@@ -18,5 +18,6 @@ class Masks(NamedTuple):
         return scores if allowed.all() else torch.where(allowed, scores, -torch.inf)
 
 
-def lower_triangle(batch: int, length: int) -> Tensor:
-    return torch.ones(batch, length, length, dtype=torch.bool).tril()
+def lower_triangle(real: Tensor) -> Tensor:
+    batch, length = real.shape
+    return real.new_ones(batch, length, length).tril()

@@ -25,6 +25,6 @@ class SinusoidalPositions(nn.Module):
 
     def forward(self, x: Tensor, start: int, real: Tensor, record: Recorder) -> Tensor:
         """x is [batch, token, d_model], and its first token stands at position `start`."""
-        code = sinusoids(start + x.shape[1], self.d_model)[start:]
+        code = sinusoids(start + x.shape[1], self.d_model)[start:].to(x.device)
         positions = record("positions", code.expand_as(x), Sinusoid(self.d_model, BASE))
         return record("input", x + positions, Add(x, positions))

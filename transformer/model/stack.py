@@ -35,7 +35,7 @@ class Stack(nn.Module):
 
         masks = Masks(record("padding_mask", tokens.real, PaddingMask(tokens.real)))
         if self.causal:
-            causal = record("causal_mask", lower_triangle(*tokens.ids.shape)[:, start:], CausalMask())
+            causal = record("causal_mask", lower_triangle(tokens.real)[:, start:], CausalMask())
             masks = Masks(masks.padding, causal)
 
         for number, layer in enumerate(self.layers):

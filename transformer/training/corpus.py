@@ -36,6 +36,7 @@ class Pair(NamedTuple):
     first: str
     second: str
     line: int
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def read_pairs(path: Path) -> Corpus:
         first, second = (_cell(row, column) for column in columns)
         if not first or not second:
             raise InputError("half_a_pair", path=path, line=row.line, text=(first or second)[:60])
-        pairs.append(Pair(first, second, row.line))
+        pairs.append(Pair(first, second, row.line, path))
     used = {pair.line for pair in pairs}
     return Corpus(path, pairs, [row.line for row in rows if row.line not in used])
 

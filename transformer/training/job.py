@@ -1,128 +1,115 @@
 """One training job: pairs in, model folder out, with a checkpoint to resume from in between."""
 
-import csv
 import hashlib
 import json
-import shutil
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
+import pandas as pd
 import torch
-from tokenizers import Tokenizer
 
 from transformer.checkpoints import files
-from transformer.checkpoints.folder import START, own_vocabulary, save_model
-from transformer.errors import InputError
+from transformer.checkpoints.folder import own_vocabulary, save_model, save_snapshot
 from transformer.model.config import Config
 from transformer.model.network import Transformer
-from transformer.spelling import SPELLINGS
-from transformer.training.batches import Example
-from transformer.training.corpus import Corpus, hold_out
+from transformer.trace.files import write_whole
+from transformer.training.corpus import Pair, hold_out
+from transformer.training.examples import Examples, spelled
 from transformer.training.loop import Recipe, Trainer
 from transformer.training.vocabulary import learn_vocabulary
+from transformer.training.workspace import Workspace
 
 SECONDS_BETWEEN_CHECKPOINTS = 20
 FEWEST_STEPS_PER_EPOCH = 50
 SMALLEST_BATCH = 256
+SNAPSHOT_RATIO = 2.5
+
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]  # wraps the items of a named stage
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides a job's result, beside its pairs."""
+
+    config: Config  # its vocab_size is an upper bound: a small corpus yields fewer tokens
+    recipe: Recipe
+    spelling: str = "plain"
+    snapshots: int = 0
+
+
+def snapshot_steps(count: int, total_steps: int) -> list[int]:
+    """Step 0, and then ever further apart, since most of the change comes early."""
+    later = {round(total_steps / SNAPSHOT_RATIO**power) for power in range(1, count)}
+    return sorted({0} | later) if count else []
 
 
 class Job:
-    """`config.vocab_size` is an upper bound: a small corpus yields fewer tokens."""
-
     def __init__(
         self,
-        corpus: Corpus,
-        validation: Corpus | None,
-        out: Path,
-        config: Config,
-        recipe: Recipe,
-        spelling: str,
+        pairs: list[Pair],
+        held_out: list[Pair] | None,
+        workspace: Workspace,
+        plan: Plan,
         overwrite: bool = False,
+        device: torch.device | str = "cpu",
+        progress: Progress = lambda items, stage: items,
     ) -> None:
+        config, recipe = plan.config, plan.recipe
         files.outline(config)
-        if validation is None:
-            kept, held = hold_out(corpus.pairs, recipe.seed)
-            corpus, validation = replace(corpus, pairs=kept), replace(corpus, pairs=held)
-        self.corpus, self.validation, self.out = corpus, validation, out
-        self.workspace = out / ".glass-transformer-unfinished"
-        self.checkpoint = self.workspace / "checkpoint.pt"
+        if held_out is None:
+            pairs, held_out = hold_out(pairs, recipe.seed)
+        self.held_out, self.workspace = held_out, workspace
+        self.fingerprint = _fingerprint(pairs, held_out, plan)
+        earlier = workspace.earlier_work(self.fingerprint, overwrite)
 
-        texts = [[pair[:2] for pair in each.pairs] for each in (corpus, validation)]
-        fingerprint = hashlib.sha256(json.dumps([texts, asdict(config), asdict(recipe), spelling]).encode()).hexdigest()
-        tokenizer_file = self.workspace / f"{fingerprint}.json"
-        resuming = tokenizer_file.is_file() and self.checkpoint.is_file()
-        self._refuse_to_overwrite(resuming, overwrite)
-
-        if resuming:
-            tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        else:
-            sentences = [SPELLINGS[spelling](sentence) for pair in corpus.pairs for sentence in pair[:2]]
-            tokenizer = learn_vocabulary(sentences, config.vocab_size)
-        self.vocabulary = own_vocabulary(tokenizer, spelling)
-        examples = self._examples(corpus, config.max_positions)
-        tokens = sum(len(example.source) + len(example.target) for example in examples)
+        sentences = spelled(progress(pairs, "spelling"), plan.spelling)
+        tokenizer = earlier[0] if earlier else learn_vocabulary(progress(sentences, "vocabulary"), config.vocab_size)
+        self.vocabulary = own_vocabulary(tokenizer, plan.spelling, folds_case=True)
+        training = Examples(pairs, progress(sentences, "encoding"), self.vocabulary, config.max_positions)
+        validation = Examples(held_out, spelled(held_out, plan.spelling), self.vocabulary, config.max_positions)
+        tokens = 2 * len(training.ids)
         batch_tokens = min(recipe.batch_tokens, max(SMALLEST_BATCH, tokens // FEWEST_STEPS_PER_EPOCH))
 
         torch.manual_seed(recipe.seed)
-        network = Transformer(replace(config, vocab_size=tokenizer.get_vocab_size()))
-        held_out = self._examples(validation, config.max_positions)
-        self.trainer = Trainer(network, examples, held_out, replace(recipe, batch_tokens=batch_tokens))
-        if resuming:
-            with files.reading(self.checkpoint):
-                self.trainer.resume(self.checkpoint)
+        network = Transformer(replace(config, vocab_size=tokenizer.get_vocab_size())).to(device)
+        self.trainer = Trainer(network, training, validation, replace(recipe, batch_tokens=batch_tokens))
+        self.snapshot_steps = snapshot_steps(plan.snapshots, self.trainer.total_steps)
+        if earlier:
+            self.trainer.resume(earlier[1])
         else:
-            self._start_workspace(tokenizer_file)
+            workspace.start_afresh()
 
     def steps(self) -> Iterator[float]:
         """Trains, yielding each step's loss, and then writes the model folder."""
         saved = time.monotonic()
+        self._keep_snapshot()
         for loss in self.trainer.steps():
+            self._keep_snapshot()
             if time.monotonic() - saved > SECONDS_BETWEEN_CHECKPOINTS or self.trainer.epoch_ended:
-                self.trainer.save(self.checkpoint)
+                self.workspace.save(self.fingerprint, self.vocabulary.tokenizer, self.trainer.state())
                 saved = time.monotonic()
             yield loss
-        self.write_folder()
-        shutil.rmtree(self.workspace)
+        self._write_model()
+        self.workspace.publish()
 
-    def write_folder(self) -> None:
-        trainer = self.trainer
-        save_model(self.out, trainer.network, self.vocabulary)
-        with (self.out / "log.csv").open("w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, list(trainer.log[0]), lineterminator="\n")
-            writer.writeheader()
-            writer.writerows({name: round(value, 4) for name, value in row.items()} for row in trainer.log)
-        counts = {"training_pairs": len(self.corpus.pairs), "validation_pairs": len(self.validation.pairs)}
+    def _keep_snapshot(self) -> None:
+        if self.trainer.step in self.snapshot_steps:
+            save_snapshot(self.workspace.model, self.trainer.network, self.trainer.step)
+
+    def _write_model(self) -> None:
+        trainer, folder = self.trainer, self.workspace.model
+        save_model(folder, trainer.network, self.vocabulary)
+        log = pd.DataFrame(trainer.log).round(4)
+        write_whole(folder / "log.csv", log.to_csv(index=False, lineterminator="\n").encode())
+        counts = {"training_pairs": len(trainer.training) // 2, "validation_pairs": len(self.held_out)}
         summary = asdict(trainer.recipe) | counts | {"steps": trainer.step}
-        (self.out / "training.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+        write_whole(folder / "training.json", (json.dumps(summary, indent=2) + "\n").encode())
 
-    def _refuse_to_overwrite(self, resuming: bool, overwrite: bool) -> None:
-        if overwrite:
-            return
-        if any((self.out / name).exists() for name in ("config.json", files.WEIGHTS, "tokenizer.json", "log.csv")):
-            raise InputError("model_exists", path=self.out)
-        if self.checkpoint.exists() and not resuming:
-            raise InputError("other_job", path=self.out)
 
-    def _start_workspace(self, tokenizer_file: Path) -> None:
-        try:
-            self.workspace.mkdir(parents=True, exist_ok=True)
-            for stale in [self.checkpoint, *self.workspace.glob("*.json")]:
-                stale.unlink(missing_ok=True)
-            tokenizer_file.write_text(self.vocabulary.tokenizer.to_str(), encoding="utf-8")
-        except OSError as error:
-            raise InputError("cannot_write", path=self.out, reason=error.strerror) from error
-
-    def _examples(self, corpus: Corpus, limit: int) -> list[Example]:
-        """Each pair in both directions."""
-        examples = []
-        for pair in corpus.pairs:
-            try:
-                first, second = (self.vocabulary.encode(sentence).ids for sentence in pair[:2])
-            except InputError as error:
-                raise InputError("bad_sentence", path=corpus.path, line=pair.line, reason=error) from error
-            if (longest := max(len(first), len(second))) > limit:
-                raise InputError("sentence_too_long", path=corpus.path, line=pair.line, count=longest, limit=limit)
-            examples += [Example(first, [START, *second]), Example(second, [START, *first])]
-        return examples
+def _fingerprint(pairs: list[Pair], held_out: list[Pair], plan: Plan) -> str:
+    digest = hashlib.sha256(json.dumps([len(pairs), asdict(plan)]).encode())
+    for pair in pairs + held_out:
+        digest.update(f"{pair.first}\t{pair.second}\n".encode())
+    return digest.hexdigest()

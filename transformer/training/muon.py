@@ -1,6 +1,6 @@
 """Muon: momentum whose update to a weight matrix is made nearly orthogonal.
 
-`torch.optim.Muon` does the same in bfloat16, which most CPUs multiply far more slowly than float32.
+`torch.optim.Muon` does the same always in bfloat16, which most CPUs multiply far more slowly than float32.
 """
 
 from collections.abc import Iterable
@@ -12,16 +12,16 @@ from torch import Tensor
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-def orthogonalize(matrix: Tensor, rounds: int = 5) -> Tensor:
-    """Pushes every singular value towards 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalize(matrix.T, rounds).T
+def orthogonalize(matrices: Tensor, rounds: int = 5) -> Tensor:
+    """Pushes every singular value towards 1, in each of a stack of matrices."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalize(matrices.mT, rounds).mT
     a, b, c = NEWTON_SCHULZ
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    matrices = matrices / torch.linalg.matrix_norm(matrices, keepdim=True).clamp(min=1e-7)
     for _ in range(rounds):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+        gram = matrices @ matrices.mT
+        matrices = torch.baddbmm(matrices, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), matrices, beta=a)
+    return matrices
 
 
 class Muon(torch.optim.Optimizer):
@@ -31,10 +31,15 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for weight in group["params"]:
-                average = self.state[weight].setdefault("average", torch.zeros_like(weight))
-                average.lerp_(weight.grad, 1 - group["momentum"])
-                update = orthogonalize(weight.grad.lerp(average, group["momentum"]))
-                size_of_adamw_update = 0.2 * max(weight.shape) ** 0.5  # lets both share a learning rate
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.add_(update, alpha=-group["lr"] * size_of_adamw_update)
+            for shape in dict.fromkeys(weight.shape for weight in group["params"]):
+                weights = [weight for weight in group["params"] if weight.shape == shape]
+                updates = orthogonalize(torch.stack([self.with_momentum(each, group["momentum"]) for each in weights]))
+                size_of_adamw_update = 0.2 * max(shape) ** 0.5  # lets both share a learning rate
+                for weight, update in zip(weights, updates, strict=True):
+                    weight.mul_(1 - group["lr"] * group["weight_decay"])
+                    weight.add_(update, alpha=-group["lr"] * size_of_adamw_update)
+
+    def with_momentum(self, weight: Tensor, momentum: float) -> Tensor:
+        assert weight.grad is not None
+        average = self.state[weight].setdefault("average", torch.zeros_like(weight))
+        return weight.grad.lerp(average.lerp_(weight.grad, 1 - momentum), momentum)

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 from transformer.checkpoints.folder import CONTROL_TOKENS
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+LOWER_CASE_EVERY = 5  # so that "i" and "tom" get tokens too; odd, to reach both sides of the pairs
 
 # A word with its leading space (▁), or else one character. No merge crosses these cuts.
 PIECE = r"▁?[\p{L}\p{M}&&[^\p{Han}]]+(?:'[a-z]+)?|▁?."
@@ -24,10 +25,16 @@ def empty_tokenizer(model: models.BPE) -> Tokenizer:
     return tokenizer
 
 
-def learn_vocabulary(sentences: Sequence[str], size: int) -> Tokenizer:
-    # A character seen once is left to the byte tokens, so that they are trained too.
-    counts = Counter("".join(sentences).replace(" ", "▁"))
-    alphabet = sorted({"▁"} | {character for character, count in counts.most_common(size * 2 // 3) if count > 1})
+def learn_vocabulary(sentences: Iterable[str], size: int) -> Tokenizer:
+    texts, counts = [], Counter[str]()
+    for number, sentence in enumerate(sentences):
+        texts += [sentence] if number % LOWER_CASE_EVERY else [sentence, sentence.lower()]
+        counts.update(sentence)
+
+    # A character seen once, or once in a million, is left to the byte tokens, so that they are trained too.
+    rare = max(1, counts.total() // 1_000_000)
+    common = {character for character, count in counts.most_common(size * 2 // 3) if count > rare}
+    alphabet = sorted(common - {" "} | {"▁"})
     trainer = trainers.BpeTrainer(
         vocab_size=size,
         min_frequency=2,
@@ -37,7 +44,7 @@ def learn_vocabulary(sentences: Sequence[str], size: int) -> Tokenizer:
         show_progress=False,
     )
     learner = empty_tokenizer(models.BPE())
-    learner.train_from_iterator(sentences, trainer)
+    learner.train_from_iterator(texts, trainer)
 
     # Rebuilt without "special" tokens, so that a typed <s> is ordinary text.
     learned = json.loads(learner.to_str())["model"]
