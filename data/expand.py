@@ -40,7 +40,9 @@ def lines(path: Path) -> list[str]:
 def main(held_out_files: list[str]) -> None:
     source = tomllib.loads((HERE / "patterns.toml").read_text(encoding="utf-8"))
     generator = random.Random(0)
-    filled = [fill(each, source["lists"], generator) for each, times in source["patterns"].items() for _ in range(times)]
+    filled = [
+        fill(each, source["lists"], generator) for each, times in source["patterns"].items() for _ in range(times)
+    ]
     (HERE / "pairs" / "patterns.tsv").write_text("\n".join(filled), encoding="utf-8")
 
     held_out = {sentence for file in held_out_files for line in lines(Path(file)) for sentence in sentences(line)}

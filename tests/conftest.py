@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 
 import pytest
 import torch
@@ -43,3 +44,20 @@ def family_folders(tmp_path_factory):
 @pytest.fixture(scope="session", params=["zh-en", "zh-en-batchnorm", "pocket", *checkpoint_makers.FAMILIES])
 def any_model(request, family_folders):
     return transformer.load(family_folders.get(request.param, request.param))
+
+
+@pytest.fixture
+def disk_full_at():
+    """Inside it, the system refuses to let any file grow past so many bytes."""
+    resource = pytest.importorskip("resource")
+
+    @contextmanager
+    def limited(size):
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    return limited

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
-from transformer.errors import InputError
 from transformer.trace import storage
+from transformer.trace.files import write_whole
 from transformer.trace.transcript import TextRecording
 from transformer.views import standalone
 
@@ -25,10 +25,10 @@ class Trace(TextRecording):
         return f"<Trace of {self.transcript.text!r} → {self.output!r}, {len(self)} steps>"
 
     def save(self, path: str | PathLike[str]) -> None:
-        _write(path, storage.to_bytes(self))
+        write_whole(path, storage.to_bytes(self))
 
     def save_html(self, path: str | PathLike[str], language: str = "en") -> None:
-        _write(path, standalone.page(self, language).encode())
+        write_whole(path, standalone.page(self, language).encode())
 
     def _repr_html_(self) -> str:
         return standalone.inline(self)
@@ -37,10 +37,3 @@ class Trace(TextRecording):
 def load_trace(path: str | PathLike[str]) -> Trace:
     steps, transcript = storage.read(Path(path))
     return Trace(steps, None, transcript)
-
-
-def _write(path: str | PathLike[str], content: bytes) -> None:
-    try:
-        Path(path).write_bytes(content)
-    except OSError as error:
-        raise InputError("cannot_write", path=path, reason=error.strerror) from error

@@ -34,6 +34,7 @@ class Model:
     trained: bool = True
     folder: Path | None = None
     unused_parts: tuple[str, ...] = ()  # task heads in the checkpoint, such as a classifier
+    snapshots: tuple[int, ...] = ()  # the training steps at which its folder keeps earlier weights
 
     @property
     def config(self) -> Config:

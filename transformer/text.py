@@ -74,7 +74,9 @@ class Vocabulary:
         def pieces(word: str) -> int:
             return len(self.tokenizer.model.tokenize(f"▁{word}"))
 
-        return _WORD.sub(lambda word: word[0] if word[0].islower() else min(word[0], word[0].lower(), key=pieces), source)
+        return _WORD.sub(
+            lambda word: word[0] if word[0].islower() else min(word[0], word[0].lower(), key=pieces), source
+        )
 
     def tokens(self, ids: Sequence[int], after: Sequence[int] = ()) -> Tokens:
         """`after` is what precedes them, which tells a new word from the rest of one."""

@@ -1,10 +1,13 @@
 """Folders that cannot be loaded say why."""
 
 import json
+import math
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
+from safetensors.torch import load, save_file
 
 import transformer
 from transformer import InputError
@@ -33,7 +36,7 @@ def copy_of(family_folders, tmp_path):
         ("bert", {"num_hidden_layers": 3}, "which the file lacks"),
         ("bert", {"num_hidden_layers": 1}, "no place for"),
         ("bert", {"num_attention_heads": 5}, "cannot be split evenly"),
-        ("bert", {"hidden_size": "wide"}, "config.json"),
+        ("bert", {"hidden_size": "wide"}, "'wide'"),
         ("bert", {"hidden_size": None}, "hidden_size"),
         ("bert", {"vocab_size": 10}, "does not match the tokenizer"),
         ("gpt2", {"scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse_layer_idx"),
@@ -42,7 +45,7 @@ def copy_of(family_folders, tmp_path):
         ("llama", {"rope_scaling": {"rope_type": "llama3"}}, "rope_scaling"),
         ("llama", {"auto_map": {"AutoModel": "code.Model"}}, "auto_map"),
         ("llama", {"quantization_config": {"bits": 4}}, "quantization_config"),
-        ("zh-en", {"glass_transformer_format": 2}, "Upgrade"),
+        ("zh-en", {"glass_transformer_format": 3}, "Upgrade"),
         ("zh-en", {"network": {"vocab_size": 7}}, "has shape"),
     ],
 )
@@ -61,6 +64,40 @@ def test_truncated_and_missing_files_are_named(copy_of, family, file):
     path.unlink()
     with pytest.raises(InputError, match=file):
         transformer.load(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("max_positions", "256"),
+        ("norm_eps", -1),
+        ("norm_eps", math.nan),
+        ("heads", True),
+        ("dropout", 2),
+        ("d_ff", 1.5),
+    ],
+)
+def test_impossible_settings_are_refused(copy_of, name, value):
+    network = json.loads((BUNDLED_FOLDER / "zh-en" / "config.json").read_text())["network"]
+    with pytest.raises(InputError, match=f"{name} = "):
+        transformer.load(copy_of("zh-en", network=network | {name: value}))
+
+
+@pytest.mark.parametrize("family", ["zh-en", "gpt2"])
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_impossible_weights_are_refused(copy_of, family, value):
+    path = copy_of(family) / "model.safetensors"
+    weights = load(path.read_bytes())
+    weights[max(weights)].view(-1)[1] = value
+    save_file(weights, path)
+    with pytest.raises(InputError, match="impossible values"):
+        transformer.load(path.parent)
+
+
+def test_a_folder_of_format_1_gives_the_numbers_that_it_gave():
+    trace = transformer.load(Path(__file__).parent / "format_1").run("We HAVE a Cat.", "我们有一只猫。")
+    assert trace.source_tokens == ["We", "␣", "H", "·A", "·V", "·E", "a", "␣", "C", "·a", "·t", ".", "</s>"]
+    assert trace["logits"][0, 2, :3].tolist() == pytest.approx([-2.7896, -3.9822, 0.2830], abs=1e-3)
 
 
 def test_a_pickle_is_not_loaded(copy_of):

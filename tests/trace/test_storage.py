@@ -44,3 +44,11 @@ def test_bad_files_are_named(trace, tmp_path):
             transformer.load_trace(tmp_path / name)
     with pytest.raises(InputError, match="Cannot write"):
         trace.save(tmp_path / "no" / "folder")
+
+
+def test_a_failed_save_leaves_the_old_file(trace, pocket, tmp_path, disk_full_at):
+    old = pocket.run("猫")
+    old.save(tmp_path / "trace")
+    with disk_full_at(100_000), pytest.raises(InputError, match="Cannot write"):
+        trace.save(tmp_path / "trace")
+    assert [transformer.load_trace(path) for path in tmp_path.iterdir()] == [old]

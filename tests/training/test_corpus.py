@@ -17,6 +17,13 @@ SAME_PAIRS = {
     "empty rows": "\n" + TSV.replace("\n", "\n\t\n\n"),
     "credit column": TSV.replace("\n", "\tby a friend\n"),
     "numbered": "".join(f"{number}\t{line}\n" for number, line in enumerate(TSV.splitlines())),
+    "ids and notes": "id,英文,中文,备注\n" + "".join(f"a{n},{line},x\n" for n, line in enumerate(CSV.splitlines())),
+    "notes first": "note,English,French\n" + "".join(f"{'ok' * n},{line}\n" for n, line in enumerate(CSV.splitlines())),
+    "ids, no header": "".join(f"s-{n}\teng\t{line}\n" for n, line in enumerate(TSV.splitlines())),
+    "header without languages": "question,answer\n" + CSV,
+    "old Mac line ends": TSV.replace("\n", "\r"),
+    "doubled returns": TSV.replace("\n", "\r\r\n"),
+    "a quoted return": CSV.replace("Well, good", "Well,\rgood"),
     "stray spaces": TSV.replace("\t", " \t  "),
 }
 
@@ -35,6 +42,13 @@ def test_files_as_people_save_them(text, tmp_path):
         (b"a\tb\nc\t\nd\te\n", 'line 2: "c" has no translation'),
         (b"a,b\nc,d\nwell, e,f\n", "line 3: 3 cells"),
         (b'a,b\n"c,d\ne,f\n', "line 2: a double quote"),
+        (b"Good\rday.\tBonjour.\nYes.\tOui.\n", "line 1: a carriage return"),
+        (b"Yes.,Oui.\r\nGood day.,Bon\rjour.\r\n", "line 2: a carriage return"),
+        (b'{"en": "Yes.", "fr": "Oui."}\n{"en": "No.", "fr": "Non."}\n', "JSON Lines"),
+        (b'[\n  ["Yes.", "Oui."],\n  ["No.", "Non."]\n]', "JSON"),
+        (b"English,French\n", "no sentence pairs"),
+        (b"English,French,German\nYes.,Oui.,Ja.\n", "1 = English, 2 = French, 3 = German.*--columns"),
+        (b"mine,yours\nYes.,Oui.\nNo.,Non.\n", 'line 1: is this a header.*--columns "mine,yours"'),
         ("a\tb\nc\t我们\n".encode("gbk"), "line 2: this is not UTF-8"),
         ("a\tb\n".encode("utf-16"), "line 1: this is not UTF-8"),
     ],
@@ -45,8 +59,28 @@ def test_bad_files_name_the_line_and_the_cause(content, cause, tmp_path):
         read_pairs(tmp_path / "pairs")
 
 
+@pytest.mark.parametrize(
+    ("text", "columns", "expected"),
+    [
+        ("English,French,German\nYes.,Oui.,Ja.\n", ("german", "English"), [("Ja.", "Yes.")]),
+        ("English,French,German\nYes.,Oui.,Ja.\n", ("2", "3"), [("Oui.", "Ja.")]),
+        ("mine,yours\nYes.,Oui.\n", ("mine", "yours"), [("Yes.", "Oui.")]),
+        ("Hello,Bonjour\nYes.,Oui.\n", ("1", "2"), [("Hello", "Bonjour"), ("Yes.", "Oui.")]),
+        ("mine,yours\nYes.,是的。\n", (), [("Yes.", "是的。")]),
+        ("Hello,你好\nYes.,是的。\n", (), [("Hello", "你好"), ("Yes.", "是的。")]),
+        ("cat,chat\ndog,chien\n", (), [("cat", "chat"), ("dog", "chien")]),
+    ],
+)
+def test_headers_and_chosen_columns(text, columns, expected, tmp_path):
+    (tmp_path / "pairs").write_text(text, encoding="utf-8")
+    assert [pair[:2] for pair in read_pairs(tmp_path / "pairs", columns).pairs] == expected
+    for wrong in (("1", "9"), ("0", "1"), ("1", "1"), ("Latin", "Greek")):
+        with pytest.raises(InputError, match="no two columns"):
+            read_pairs(tmp_path / "pairs", wrong)
+
+
 def test_held_out_sentences_are_not_trained_on():
-    pairs = [Pair(f"a{line // 2 if line < 80 else line}", f"b{line}", line) for line in range(100)]
+    pairs = [Pair(f"a{line // 2 if line < 80 else line}", f"b{line}", line, None) for line in range(100)]
     kept, held = hold_out(pairs, seed=0)
     assert (len(held), sorted(kept + held)) == (5, sorted(pairs))
     assert not {pair.first for pair in kept} & {pair.first for pair in held}

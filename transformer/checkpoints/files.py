@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from transformer.model.network import Transformer
 MAX_PARAMETERS = 1_000_000_000
 MAX_FILE_BYTES = 4 * MAX_PARAMETERS
 MAX_LAYERS = 100
+MAY_BE_ZERO = ("encoder_layers", "decoder_layers", "dropout", "segments")
 WEIGHTS = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"
 
@@ -67,8 +70,8 @@ def weight_names(folder: Path) -> set[str]:
     return names
 
 
-def read_weights(folder: Path) -> Weights:
-    paths = weight_files(folder)
+def read_weights(folder: Path, file: Path | None = None) -> Weights:
+    paths = [file] if file else weight_files(folder)
     check_file_size(folder, sum(path.stat().st_size for path in paths if path.is_file()))
     weights: Weights = {}
     for path in paths:
@@ -77,11 +80,24 @@ def read_weights(folder: Path) -> Weights:
     return weights
 
 
+def check_settings(config: Config) -> None:
+    """JSON can put anything in any field."""
+    for setting in fields(config):
+        value = getattr(config, setting.name)
+        kinds = int | float if setting.type is float else setting.type
+        fits = isinstance(value, kinds) and isinstance(value, bool) == (setting.type is bool)  # type: ignore[arg-type]
+        if fits and type(value) in (int, float):
+            fits = 0 < value < (1 if setting.name == "dropout" else inf) or (value == 0 and setting.name in MAY_BE_ZERO)
+        if not fits:
+            raise InputError("bad_setting", name=setting.name, value=value)
+
+
 def outline(config: Config) -> Transformer:
     """The network with shapes but no memory, so that its size is known before anything is allocated."""
+    check_settings(config)
     if config.encoder_layers + config.decoder_layers > MAX_LAYERS:
         raise InputError("too_many_layers", count=config.encoder_layers + config.decoder_layers, limit=MAX_LAYERS)
-    if min(config.heads, config.d_model, config.d_ff, config.encoder_layers + config.decoder_layers) < 1:
+    if not config.encoder_layers + config.decoder_layers:
         raise InputError("empty_network")
     if config.head_width is None and config.d_model % config.heads:
         raise InputError("indivisible_heads", width=config.d_model, heads=config.heads)
@@ -107,6 +123,9 @@ def fill(network: Transformer, weights: Weights, stored_as: Callable[[str], str]
             raise InputError("unsupported_setting", name=stored, value=found.dtype)
         # A copy, out of the mapped file: it multiplies faster, and survives the file being replaced.
         state[name] = found.to(torch.float32, copy=True, memory_format=torch.contiguous_format)
+        least, greatest = state[name].aminmax()  # NaN, if there is one
+        if not (least.isfinite() and greatest.isfinite()) or (name.endswith("running_variance") and least < 0):
+            raise InputError("bad_weight", name=stored)
     network.load_state_dict(state, assign=True)
     network.eval().requires_grad_(False)
     return set(weights) - {stored_as(name) for name in state}

@@ -52,17 +52,23 @@ def _save_weights(path: Path, network: Transformer, precision: torch.dtype) -> N
     write_whole(path, save({name: each.to("cpu", precision) for name, each in network.state_dict().items()}))
 
 
-def load_own(name: str, folder: Path, settings: files.Settings) -> Model:
+def snapshots_in(folder: Path) -> dict[int, Path]:
+    """By step, earliest first."""
+    paths = folder.glob(SNAPSHOTS.format(step="*"))
+    return dict(sorted((int(step), path) for path in paths if (step := path.stem.removeprefix("step-")).isdecimal()))
+
+
+def load_own(name: str, folder: Path, settings: files.Settings, weights: Path | None = None) -> Model:
     with files.reading(folder / "config.json"):
         if settings[FORMAT_KEY] > FORMAT:
             raise InputError("newer_format", path=folder, found=settings[FORMAT_KEY], known=FORMAT)
         if settings["spelling"] not in SPELLINGS:
             raise InputError("unsupported_setting", name="spelling", value=settings["spelling"])
         network = files.outline(Config(**settings["network"]))
-    if surplus := files.fill(network, files.read_weights(folder)):
+    if surplus := files.fill(network, files.read_weights(folder, weights)):
         raise InputError("surplus_weight", name=min(surplus))
     with files.reading(folder / "tokenizer.json"):
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     files.check_vocabulary(tokenizer.get_vocab_size() - 1, network.config)
     vocabulary = own_vocabulary(tokenizer, settings["spelling"], folds_case=bool(settings.get("folds_case")))
-    return Model(name, network, vocabulary, folder=folder)
+    return Model(name, network, vocabulary, folder=folder, snapshots=tuple(snapshots_in(folder)))

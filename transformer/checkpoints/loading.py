@@ -7,7 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from transformer.checkpoints import files, hub
-from transformer.checkpoints.folder import FORMAT_KEY, load_own
+from transformer.checkpoints.folder import ARRIVING, FORMAT_KEY, load_own, snapshots_in
 from transformer.checkpoints.pocket import pocket
 from transformer.checkpoints.pretrained import load_pretrained
 from transformer.errors import InputError
@@ -18,16 +18,26 @@ TWINS = {"layer": "zh-en", "batch": "zh-en-batchnorm"}  # by their norm
 BUNDLED = (*TWINS.values(), "pocket")
 
 
-def load(name: str | PathLike[str] = "zh-en") -> Model:
-    """A bundled model by name, a model folder, or a Hugging Face Hub id, which is downloaded once."""
+def load(name: str | PathLike[str] = "zh-en", *, snapshot: int | None = None) -> Model:
+    """A bundled model by name, a model folder, or a Hugging Face Hub id, which is downloaded once.
+
+    `snapshot` is one of the model's `snapshots`: the weights as they were after that many steps of training.
+    """
     if not isinstance(name, str | PathLike):
         raise InputError("unknown_model", model=name)
     name = fspath(name)
-    if name == "pocket":
+    if name == "pocket" and snapshot is None:
         return pocket()
     folder = on_disk(name) or _download(name)
+    if (folder / ARRIVING).is_dir():
+        folder /= ARRIVING
+    snapshots = snapshots_in(folder)
+    if snapshot not in [None, *snapshots]:
+        raise InputError("no_snapshot", model=name, step=snapshot, steps=list(snapshots))
     settings = files.read_json(folder / "config.json")
-    return (load_own if FORMAT_KEY in settings else load_pretrained)(name, folder, settings)
+    if FORMAT_KEY not in settings:
+        return load_pretrained(name, folder, settings)
+    return load_own(name, folder, settings, None if snapshot is None else snapshots[snapshot])
 
 
 def on_disk(name: str) -> Path | None:

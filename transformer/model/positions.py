@@ -12,8 +12,8 @@ BASE = 10_000
 
 def sinusoids(length: int, d_model: int, base: float = BASE) -> Tensor:
     """PE(pos, 2i) = sin(pos / base^(2i/d_model)), and PE(pos, 2i+1) is the cosine of the same angle."""
-    position = torch.arange(length, dtype=torch.float64)[:, None]
-    feature = torch.arange(d_model, dtype=torch.float64)
+    position = torch.arange(length, dtype=torch.float64, device="cpu")[:, None]  # not every GPU has float64
+    feature = torch.arange(d_model, dtype=torch.float64, device="cpu")
     angle = position / base ** ((feature - feature % 2) / d_model)
     return torch.where(feature % 2 == 0, angle.sin(), angle.cos()).float()  # [position, feature]
 

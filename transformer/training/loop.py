@@ -11,7 +11,14 @@ import torch
 from torch import Tensor
 
 from transformer.model.network import Transformer
-from transformer.training.batches import dealt_at_random, length_batches, logits_of, loss_and_gradient, mean_loss, teacher_forced
+from transformer.training.batches import (
+    dealt_at_random,
+    length_batches,
+    logits_of,
+    loss_and_gradient,
+    mean_loss,
+    teacher_forced,
+)
 from transformer.training.examples import Examples, Numbers
 from transformer.training.muon import Muon
 

@@ -1,15 +1,41 @@
-"""BLEU of a model's greedy translations."""
+"""BLEU and chrF of translations."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
-from transformer.spelling import has_chinese, simplified
+from transformer.errors import InputError
+from transformer.run import Model
+from transformer.spelling import SPELLINGS, has_chinese
+from transformer.training.corpus import Pair
+
+# Other scripts that put no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, and Japanese kana.
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3041-\u30fa\uff66-\uff9d]")
 
 
-def bleu(translations: Iterable[str], references: Sequence[str], simplify: bool) -> tuple[float, str]:
-    """The corpus score and sacreBLEU's signature. Chinese is scored character by character."""
-    chinese = sum(map(has_chinese, references)) > len(references) / 2
-    metric = BLEU(tokenize="zh" if chinese else "13a")
-    score = metric.corpus_score(list(translations), [[simplified(each) if simplify else each for each in references]])
-    return score.score, str(metric.get_signature())
+class Scores(NamedTuple):
+    bleu: float
+    chrf: float
+    signature: str  # sacreBLEU's, of the BLEU score
+
+
+def translations(model: Model, pairs: Iterable[Pair], side: int) -> Iterator[str]:
+    """Greedy, from the first (0) or the second (1) sentence of each pair."""
+    for pair in pairs:
+        try:
+            yield model.translate(pair[:2][side])
+        except InputError as error:
+            raise InputError("bad_sentence", path=pair.path, line=pair.line, reason=error) from error
+
+
+def score(outputs: Iterable[str], references: Sequence[str], spelling: str) -> Scores:
+    """Both get the model's spelling, the only one that it can write. Unspaced scripts are scored by character."""
+    written, wanted = ([SPELLINGS[spelling](text) for text in texts] for texts in (outputs, references))
+    unspaced = [text for text in wanted if has_chinese(text) or _UNSPACED.search(text)]
+    by_character = "char" if sum(bool(_UNSPACED.search(text)) for text in unspaced) > len(unspaced) / 10 else "zh"
+    bleu = BLEU(tokenize=by_character if len(unspaced) > len(wanted) / 2 else "13a")
+    scores = [metric.corpus_score(written, [wanted]).score for metric in (bleu, CHRF())]
+    return Scores(scores[0], scores[1], str(bleu.get_signature()))

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from tokenizers import Tokenizer
 
 from transformer.checkpoints import files
-from transformer.checkpoints.folder import ARRIVING, MODEL_FILES, SNAPSHOTS
+from transformer.checkpoints.folder import ARRIVING, MODEL_FILES, snapshots_in
 from transformer.errors import InputError
 from transformer.trace.files import write_whole, writing
 
@@ -79,7 +79,7 @@ class Workspace:
         if not arriving.is_dir():
             return
         with writing(self.out):
-            for old in [*(self.out / name for name in MODEL_FILES), *self.out.glob(SNAPSHOTS.format(step="*"))]:
+            for old in [*(self.out / name for name in MODEL_FILES), *snapshots_in(self.out).values()]:
                 old.unlink(missing_ok=True)
             shutil.copytree(arriving, self.out, dirs_exist_ok=True)
             self.checkpoint.unlink(missing_ok=True)

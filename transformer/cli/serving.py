@@ -1,0 +1,31 @@
+"""With no subcommand, the command serves the app."""
+
+from pathlib import Path
+
+import click
+
+from transformer.cli.common import Commands, option, say
+
+PACKAGE = Path(__file__).parents[1]
+
+
+@click.group(cls=Commands, invoke_without_command=True, help=say("about"))
+@option("port", default=8501, type=click.IntRange(1, 65535))
+@option("host", default="127.0.0.1")
+@click.option("--model", "models", multiple=True, help=say("serve_model"))
+@click.pass_context
+def main(context: click.Context, port: int, host: str, models: tuple[str, ...]) -> None:
+    if context.invoked_subcommand is not None:
+        context.default_map = {context.invoked_subcommand: {"model": models[0]}} if models else None
+        return
+    from streamlit.web import cli as streamlit
+
+    from transformer.ui import hosting
+
+    hosting.offer(models)
+    checkout = PACKAGE.parent / "app.py"
+    app = checkout if (PACKAGE.parent / "pyproject.toml").is_file() else PACKAGE / "webapp" / "app.py"
+    flags = [f"--server.port={port}", f"--server.address={host}"]
+    if host in ("0.0.0.0", "::"):  # or Streamlit may ask an outside service for this machine's address
+        flags.append("--browser.serverAddress=localhost")
+    streamlit.main(["run", str(app), *flags], prog_name="streamlit")
