@@ -9,10 +9,11 @@ run: .venv/.app
 test: .venv/.test
 	$(BIN)/pytest -q $(ARGS)
 
-lint: .venv/.test
+lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 install-check: .venv/.test
 	$(BIN)/python -m tests.clean_install
@@ -23,9 +24,13 @@ benchmarks: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.overview
 	$(BIN)/python -m benchmarks.classroom
 
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
+
 .venv/.app: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
+	$(if $(TORCH_INDEX),$(BIN)/pip install --index-url $(TORCH_INDEX) $(shell grep ^torch requirements.txt),@echo "On Linux, PyTorch may bring 3 GB of CUDA. docs/install.md shows how to do without.")
+	$(BIN)/pip install -r requirements.txt
 	touch $@
 
 .venv/.test: .venv/.app

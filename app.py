@@ -1,47 +1,38 @@
 """The web app: `streamlit run app.py`."""
 
-from pathlib import Path
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from transformer.catalogue import LANGUAGES
-from transformer.ui import link, words
-from transformer.ui.routes import ROUTES, without_delay
+from pages import NAMES
+from transformer.catalogue import phrase
+from transformer.ui import shell
+from transformer.ui.routes import routes
+from transformer.ui.streamlit_internals import WithoutErrorDialogs, without_delay
+from transformer.views import assets
 
-UI = Path(words.__file__).parent
-PAGES = ("walkthrough", "attention", "norms", "why_attention", "positions", "decoding", "what_if")
+if TYPE_CHECKING:
+    from transformer.views.page import Page
 
 
-def choose_language() -> None:
-    """The link's, or else the browser's. The page titles need it, so it is settled first."""
-    state = st.session_state
-    if "lang" not in state:
-        wanted = (st.query_params.get("lang") or st.context.locale or "en").lower()[:2]
-        state["lang"] = wanted if wanted in LANGUAGES else "en"
+@cache
+def pages() -> dict[str, "Page"]:
+    return {name: import_module(f"pages.{name}").PAGE for name in NAMES}
 
 
 def main() -> None:
-    choose_language()
-    st.set_page_config(words.say("shell.product"), str(UI / "logo.svg"), layout="wide")
-    st.logo(str(UI / "logo.svg"))
-    pages = [
-        st.Page(f"pages/{name}.py", title=words.say(f"shell.page_{name}"), default=name == PAGES[0]) for name in PAGES
-    ]
-    page = st.navigation(pages, position="top")
-    st.html(UI / "shell.css")
-    link.arrive(page.url_path)
-    if (language := link.take("lang")) is not None and language.lower()[:2] not in LANGUAGES:
-        link.mistaken("lang", language, words.language())
-
-    from transformer.ui import shell, visit  # imports torch, which takes seconds: by now the navigation is on screen
-
-    shell.show()
-    if page.url_path == "norms" or visit.current().runs:  # only that page has parts that need no sentence
-        page.run()
-    link.publish()
+    title = phrase("shell.product", "en")
+    st.set_page_config(title, str(assets.FOLDER / "logo.svg"), layout="wide")
+    # Every address opens the same shell, which asks for the screen of the page that the address names.
+    addresses = [st.Page(lambda: None, title=title, url_path=name, default=name == NAMES[0]) for name in NAMES]
+    st.navigation(addresses, position="hidden").run()
+    shell.show(NAMES)
 
 
-app = st.App(main, routes=ROUTES, lifespan=without_delay)
+app = st.App(main, routes=routes(pages), middleware=[Middleware(WithoutErrorDialogs)], lifespan=without_delay)
 
 if __name__ == "__main__":
     main()

@@ -1,20 +1,18 @@
-"""Thirty visitors on one server on loopback, for five minutes, against one visitor alone."""
+"""A hundred visitors on one server on loopback, for five minutes, against one visitor alone."""
 
 import random
-import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from statistics import quantiles
 
-from websockets.sync.client import ClientConnection, connect
-
+import transformer
 from benchmarks.harness import Server, serving
 from benchmarks.interaction import LONG
-from benchmarks.visitor import Visitor
+from benchmarks.visitor import Sighting, Visitor, foreign, streamlit_session
 
-VISITORS = 30
+VISITORS = 100
 THINKING = (2.0, 6.0)  # seconds between one person's actions
 WHO, WHAT = ("I", "We", "They", "You"), ("have", "want", "bought", "saw", "need", "sold")
 THINGS = ("cats", "books", "apples", "cars", "pens", "eggs")
@@ -22,108 +20,97 @@ THINGS = ("cats", "books", "apples", "cars", "pens", "eggs")
 
 @dataclass
 class Report:
+    sightings: set[Sighting]
     steps: list[float] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
     actions: int = 0
 
 
-def connected(server: Server) -> ClientConnection:
-    return connect(server.url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None, ping_interval=None)
-
-
 def student(server: Server, number: int, seconds: float, pace: float = 1) -> Report:
-    """Steps, clicks, types and edits. All it types has its mark, such as 712707, which no sum imitates."""
-    draw, report, mark = random.Random(number), Report(), f"7{number:02}707"
-    deadline = time.monotonic() + seconds
+    """Steps, types, opens heads and edits. Its own number is in all that it types."""
+    draw, deadline = random.Random(number), time.monotonic() + seconds
 
-    def type_a_sentence() -> None:
-        visitor.type(f"{draw.choice(WHO)} {draw.choice(WHAT)} {mark} {draw.choice(THINGS)}.")
+    def sentence() -> str:
+        return f"{draw.choice(WHO)} {draw.choice(WHAT)} {100 + number} {draw.choice(THINGS)}."
 
-    def done() -> None:
+    def think() -> None:
         report.actions += 1
-        if strangers := set(re.findall(r'[ "](7\d\d707)[ "]', visitor.seen)) - {mark}:
-            report.errors.append(f"visitor {number} saw {strangers}")
         time.sleep(draw.uniform(*THINKING) / pace)
 
-    time.sleep(draw.uniform(0, 15) / pace)
-    with connected(server) as socket:
-        visitor = Visitor(socket)
-        visitor.open("")
-        visitor.act("walkthrough", switch="touring")
+    visitor = Visitor(server.port, sentence())
+    report = Report(visitor.sightings)
+    time.sleep(draw.uniform(0, 30) / pace)
+    with streamlit_session(server.port):
+        visitor.do(tour="off")
         while time.monotonic() < deadline:
+            think()
             choice = draw.random()
             if choice < 0.85:
-                report.steps.append(visitor.act("walkthrough", move=1))
+                report.steps.append(visitor.do({"to": "walkthrough", "move": 1}))
             elif choice < 0.95:
-                type_a_sentence()
+                visitor.text = sentence()
+                visitor.do()
             else:
                 page = draw.choice(["norms", "attention"])
-                visitor.open(page)
+                visitor.do(page=page)
                 for turn in range(3):
-                    done()
-                    visitor.act(
-                        page, **({"row": turn, "column": 0, "text": mark} if page == "norms" else {"head": turn})
-                    )
-                if page == "norms" and visitor.views[page]["texts"][2][0] != mark:
-                    report.errors.append(f"visitor {number} lost an edit")
-                done()
-                visitor.open("")
-            done()
-    report.errors += visitor.errors
+                    think()
+                    edit = {"row": turn, "column": 0, "text": str(number)} if page == "norms" else {"head": turn}
+                    visitor.do({"to": page} | edit)
+                if page == "norms" and [row[0] for row in visitor.block(page)["texts"][:3]] != [str(number)] * 3:
+                    raise RuntimeError(f"visitor {number} was shown another table")
+                think()
+                visitor.do(page="walkthrough")
     return report
 
 
 def heavy_user(server: Server, seconds: float) -> Report:
     """Once a minute, in turn: a 128-token sentence, a head sweep, or a race."""
-    deadline, turn = time.monotonic() + seconds, 0
-    with connected(server) as socket:
-        visitor = Visitor(socket)
-        visitor.open("")
-        while time.monotonic() + 60 <= deadline + 1:
+    visitor, turns = Visitor(server.port, ""), int(seconds // 60)
+    with streamlit_session(server.port):
+        for turn in range(turns):
             started = time.monotonic()
             time.sleep(25)
-            visitor.type(LONG[turn:] if turn % 3 == 0 else f"我的朋友有{turn}只猫。")
+            visitor.text = LONG[turn:] if turn % 3 == 0 else f"我的朋友有{turn}只猫。"
+            visitor.do(page="walkthrough")
             if turn % 3 == 1:
-                visitor.open("what_if", "part=rank_heads")
-                assert "heads-harm" in visitor.views
+                visitor.do(page="what_if", part="rank_heads")
             elif turn % 3 == 2:
-                visitor.open("norms")
-                visitor.press("Start the race")
-                while "After" not in visitor.seen and time.monotonic() < started + 100:
-                    time.sleep(1)
-                    visitor.rerun(visitor.widgets["Stop"][1])
-            visitor.open("")
+                visitor.do(page="norms", race="400", race_seed=str(turn), _raced="0")
+            visitor.finish()
             time.sleep(max(0, started + 60 - time.monotonic()))
-            turn += 1
-    return Report(errors=visitor.errors, actions=turn)
+    return Report(visitor.sightings, actions=turns)
 
 
 def p95(reports: list[Report]) -> float:
     return 1000 * quantiles([seconds for report in reports for seconds in report.steps], n=20)[-1]
 
 
-def main(seconds: float) -> None:
+def main(seconds: float) -> int:
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
-        alone = student(server, 99, 30, pace=15)  # quicker, for enough steps to rank
-        print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.0f} ms", flush=True)
+        alone = student(server, VISITORS, 40, pace=15)  # quicker, for enough steps to rank
+        print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.1f} ms", flush=True)
         running = [pool.submit(student, server, number, seconds) for number in range(VISITORS - 1)]
         running.append(pool.submit(heavy_user, server, seconds))
         memory = []
         for _ in range(10):
             time.sleep(seconds / 10)
             memory.append(round(server.megabytes()))
-        reports = [each.result() for each in running]
-        errors = [error for report in reports for error in report.errors] + re.findall(
-            "Traceback", server.log.read_text()
-        )
+        errors: list[object] = [each.exception() for each in running if each.exception()]
+        errors += ["a traceback in the server's log"] * server.log.read_text().count("Traceback")
+    reports = [each.result() for each in running if not each.exception()]
+    sightings = alone.sightings.union(*(report.sightings for report in reports))
+    errors += foreign(sightings, transformer.load())
+
     steps = sorted(each for report in reports for each in report.steps)
+    actions = sum(report.actions for report in reports)
     print(
-        f"{VISITORS} visitors: {sum(report.actions for report in reports)} actions, {len(errors)} errors {errors[:5]}"
+        f"{VISITORS} visitors: {actions} actions, {len(sightings)} rows of tokens checked, {len(errors)} errors {errors[:5]}"
     )
-    print(f"a step: 95th percentile {p95(reports):.0f} ms = {p95(reports) / p95([alone]):.1f}x (target 3x)")
+    print(f"a step: 95th percentile {p95(reports):.1f} ms = {p95(reports) / p95([alone]):.1f}x (target 3x)")
     print(f"a step: median {1000 * steps[len(steps) // 2]:.0f} ms, slowest {1000 * steps[-1]:.0f} ms")
     print(f"memory in MB, at each tenth of the run: {memory} (target 1500)")
+    return bool(errors)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if len(sys.argv) > 1 else 300)
+    sys.exit(main(float(sys.argv[1]) if len(sys.argv) > 1 else 300))

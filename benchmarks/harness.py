@@ -18,6 +18,12 @@ from playwright.sync_api import Browser, Page, sync_playwright
 ROOT = Path(__file__).parents[1]
 APP = (sys.executable, "-m", "transformer")
 SCREEN = (1366, 768)
+SETTLED = """() => {
+  window.quietSince = document.querySelector("#glass[aria-busy=false]") && (window.quietSince ?? performance.now());
+  const settled = window.quietSince && performance.now() - window.quietSince > 170;
+  if (settled) window.quietSince = null;
+  return settled;
+}"""
 
 
 @dataclass(frozen=True)
@@ -26,15 +32,25 @@ class Server:
     process: psutil.Process
     log: Path
 
+    @property
+    def port(self) -> int:
+        return int(self.url.rsplit(":", 1)[1])
+
     def megabytes(self) -> float:
         return float(self.process.memory_info().rss / 1e6)
 
 
-@contextmanager
-def serving(command: Sequence[str] = APP, port_flag: str = "--port", folder: Path = ROOT) -> Iterator[Server]:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def serving(
+    command: Sequence[str] = APP, port_flag: str = "--port", folder: Path = ROOT, port: int | None = None
+) -> Iterator[Server]:
+    port = port or free_port()
     with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch) / "server.log").open("w") as output:
         environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
         process = subprocess.Popen(
@@ -75,12 +91,12 @@ def new_page(browser: Browser) -> Page:
 
 
 def settle(page: Page) -> None:
-    """Waits until the script has run and every view is drawn, and stays so for a moment."""
-    page.wait_for_function(Path(__file__).with_name("settled.js").read_text(), polling=30)
+    """Waits until every action is answered and drawn, and the address is written."""
+    page.wait_for_function(SETTLED, polling=20)
 
 
 def type_sentence(page: Page, text: str) -> None:
-    box = page.locator(".st-key-text input")
+    box = page.locator('[data-id="text"]')
     box.fill(text)
     box.press("Enter")
     settle(page)

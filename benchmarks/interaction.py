@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -44,7 +45,7 @@ def empty_rerun(page: Page, turn: int) -> float:
 
 
 def new_sentence(page: Page, turn: int) -> float:
-    box = page.locator(".st-key-text input")
+    box = page.locator('[data-id="text"]')
     box.fill(SENTENCES[turn + 1])
     return timed(page, lambda: box.press("Enter"), changed(page, text_of(".opened .overlay")))
 
@@ -54,10 +55,9 @@ def another_head(page: Page, turn: int) -> float:
     return timed(page, page.locator(f'[data-id="{head}"]').click, f"document.querySelector('[data-head=\"{head}\"]')")
 
 
-def step(page: Page, turn: int) -> float:
-    return timed(
-        page, lambda: page.keyboard.press("ArrowRight"), changed(page, "document.querySelector('.glass').dataset.step")
-    )
+def step(page: Page, turn: int, key: str = "ArrowRight") -> float:
+    reading = "document.querySelector('[data-step]').dataset.step"
+    return timed(page, lambda: page.keyboard.press(key), changed(page, reading))
 
 
 def click(page: Page, turn: int) -> float:
@@ -76,7 +76,7 @@ def what_if(page: Page, turn: int) -> float:
     """A new sentence each time, so that the edited run is never one that the server remembers."""
     type_sentence(page, SENTENCES[turn + 1])
     switch = page.get_by_text("The division by √d")
-    milliseconds = timed(page, switch.click, changed(page, text_of(".st-key-what-if-probabilities")))
+    milliseconds = timed(page, switch.click, changed(page, text_of("[data-key=what-if-probabilities]")))
     settle(page)
     switch.click()
     return milliseconds
@@ -84,15 +84,17 @@ def what_if(page: Page, turn: int) -> float:
 
 SCORES = "/?tour=off&step=encoder.0.self_attention.scores"
 FROM_THE_TOP = "/?tour=off&step=encoder.0.self_attention.q"
-CASES = [
+FROM_THE_END = "/?tour=off&step=encoder.0.self_attention.norm.normalized&layer=1"
+CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
     ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 6),
     ("another head", "/attention?", SENTENCES[0], another_head, 2),
-    ("a step", FROM_THE_TOP, SENTENCES[0], step, 2),
+    ("a step", FROM_THE_TOP, SENTENCES[0], step, 1),
+    ("the previous step", FROM_THE_END, SENTENCES[0], partial(step, key="ArrowLeft"), 1),
     ("a click on a cell", SCORES, SENTENCES[0], click, 2),
     ("a step, 128 tokens", FROM_THE_TOP, LONG, step, None),
     ("a click, 128 tokens", SCORES, LONG, click, None),
     ("an edited table cell", "/norms?", SENTENCES[0], edit_cell, 4),
-    ("a what-if", "/what_if?", SENTENCES[0], what_if, 6),
+    ("a what-if", "/what_if?", SENTENCES[0], what_if, 5),
 ]
 
 

@@ -3,7 +3,6 @@
 Both sides start from attention that is already computed, and end when every head is painted.
 """
 
-import json
 import subprocess
 import tempfile
 import threading
@@ -19,7 +18,7 @@ from playwright.sync_api import Browser, Page, Route
 import transformer
 from benchmarks.harness import APP, chromium, new_page, serving, settle, type_sentence
 from benchmarks.interaction import step, timed
-from transformer.views import assets, attention
+from transformer.views import attention, standalone
 
 NAME = "google-bert/bert-base-uncased"
 REPEATS = 3
@@ -44,12 +43,8 @@ def bertviz_page(trace: transformer.Trace) -> str:
 
 def our_page(trace: transformer.Trace) -> str:
     """What the app sends for the overview, with the script that draws it."""
-    data = {"view": "attention", "language": "en", "run": "", "kinds": attention.overview(trace), "heads": {}}
-    data["selection"] = vars(attention.clearest_head(trace))
-    script = f"{assets.script()}\nmount(document.body, {json.dumps(data)}, () => {{}});"
-    return (
-        f'<meta charset="utf-8"><style>{assets.read("style.css")}</style><body><script type="module">{script}</script>'
-    )
+    data = {"run": "", "kinds": attention.overview(trace), "heads": {}, "selection": vars(attention.clearest_head(trace))}
+    return standalone.document(data, "", "en", plotly="")
 
 
 def seconds_to_paint(browser: Browser, modules: Path, make: Callable[[], str], done: str) -> float:

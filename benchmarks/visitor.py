@@ -1,87 +1,97 @@
-"""A visitor without a browser: it speaks Streamlit's WebSocket protocol and asks live views, as a page does."""
+"""A visitor without a browser. It asks for screens as a page does, and notes the tokens in every answer."""
 
 import json
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.proto.WidgetStates_pb2 import WidgetState
-from websockets.sync.client import ClientConnection
+from websockets.sync.client import connect
+
+import transformer
+
+Sighting = tuple[str, tuple[str, ...]]  # the visitor's own sentence, and token labels that an answer showed it
+
+
+@contextmanager
+def streamlit_session(port: int) -> Iterator[None]:
+    """An open page also holds one, which costs the server memory."""
+    with connect(f"ws://127.0.0.1:{port}/_stcore/stream", max_size=None, proxy=None, ping_interval=None) as socket:
+        request = BackMsg()
+        request.rerun_script.SetInParent()
+        socket.send(request.SerializeToString())
+        while not ForwardMsg.FromString(bytes(socket.recv(timeout=120, decode=False))).HasField("script_finished"):
+            pass
+        yield
+
+
+def flattened(blocks: list[Any]) -> Iterator[Any]:
+    for block in blocks:
+        yield block
+        yield from flattened(block.get("children", []))
+
+
+def token_labels(answer: Any) -> Iterator[list[str]]:
+    for block in flattened(answer["screen"]):
+        if block["kind"] == "attention":
+            yield from (kind[axis] for kind in block["kinds"] for axis in ("queries", "keys"))
+        elif block["kind"] == "walkthrough":
+            axes = [
+                each[side]
+                for each in block["scene"]["panels"]
+                if each and isinstance(each, dict)
+                for side in ("rows", "columns")
+            ]
+            yield from (axis["labels"] for axis in axes if axis["name"] in ("token", "query", "key"))
+
+
+def foreign(sightings: set[Sighting], model: transformer.Model) -> list[Sighting]:
+    """Those whose tokens are not, by a run of our own, the start of that sentence or of its translation."""
+    own = {}
+    for text in {text for text, _ in sightings}:
+        trace = model.run(text)
+        own[text] = (trace.source_tokens, trace.target_tokens)
+    return [(text, seen) for text, seen in sightings if not any(list(seen) == each[: len(seen)] for each in own[text])]
 
 
 class Visitor:
-    def __init__(self, socket: ClientConnection) -> None:
-        self.socket, self.page, self.page_hash = socket, "", ""
-        self.widgets: dict[str, tuple[str, str]] = {}  # key or label → its id, and its fragment's
-        self.states: dict[str, WidgetState] = {}
-        self.views: dict[str, Any] = {}  # the latest data of each view
-        self.seen = ""  # all the text that the last rerun sent
-        self.errors: list[str] = []
-        self.actions = 0
+    def __init__(self, port: int, text: str) -> None:
+        self.port, self.page, self.text = port, "walkthrough", text
+        self.places: dict[str, dict[str, str]] = {}
+        self.answer: Any = None
+        self.sightings: set[Sighting] = set()
 
-    def open(self, page: str, query: str = "") -> float:
-        self.page, self.page_hash = page, ""
-        self.states = {name: state for name, state in self.states.items() if name == "text"}
-        return self.rerun(query=query)
+    def do(self, *actions: Any, page: str | None = None, **values: str) -> float:
+        """Seconds until the answer has arrived. Then it asks for those that a page would fetch ahead."""
+        self.page = page or self.page
+        self.places[self.page] = self.places.get(self.page, {}) | values
+        seconds, self.answer = self.ask(list(actions))
+        self.places[self.page] = self.answer["place"]
+        for action in self.answer["ahead"]:
+            self.ask([action])
+        return seconds
 
-    def type(self, text: str) -> float:
-        return self.set("text", string_value=text)
+    def finish(self) -> None:
+        while later := self.answer["later"]:
+            time.sleep(later["after"] / 1000 + 0.05)  # a page draws each answer first
+            self.do(later["action"])
 
-    def act(self, view: str, **action: object) -> float:
-        self.actions += 1
-        actions = [action | {"id": self.actions}]
+    def ask(self, actions: list[Any]) -> tuple[float, Any]:
+        request = {"page": self.page, "run": {"text": self.text}, "place": self.places[self.page], "actions": actions}
         start = time.perf_counter()
-        with closing(HTTPConnection("127.0.0.1", self.socket.remote_address[1], timeout=120)) as connection:
-            connection.request("POST", f"/glass/live/{self.views[view]['token']}", json.dumps(actions))
-            self.seen = connection.getresponse().read().decode()
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
+            connection.request("POST", "/glass/screen", json.dumps(request), {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            body = response.read()
         seconds = time.perf_counter() - start
-        self.views[view] = json.loads(self.seen)
-        return seconds
+        if response.status != 200 or b'"style":"problem"' in body:
+            raise RuntimeError(f"HTTP {response.status}, or a problem on the page, for {request}")
+        answer = json.loads(body)
+        self.sightings |= {(self.text, tuple(labels)) for labels in token_labels(answer)}
+        return seconds, answer
 
-    def press(self, label: str) -> float:
-        seconds = self.set(label, trigger_value=True)
-        del self.states[label]
-        return seconds
-
-    def set(self, name: str, **value: Any) -> float:
-        identifier, fragment = self.widgets[name]
-        self.states[name] = WidgetState(id=identifier, **value)
-        return self.rerun(fragment)
-
-    def rerun(self, fragment: str = "", query: str = "") -> float:
-        """Seconds until the server has sent everything."""
-        request = BackMsg()
-        script = request.rerun_script
-        script.page_name, script.fragment_id, script.query_string = self.page, fragment, query
-        script.page_script_hash = self.page_hash
-        script.widget_states.widgets.extend(self.states.values())
-        self.seen, start = "", time.perf_counter()
-        self.socket.send(request.SerializeToString())
-        while True:
-            message = ForwardMsg.FromString(bytes(self.socket.recv(timeout=120, decode=False)))
-            if message.HasField("delta"):
-                self.read(message)
-            elif message.HasField("navigation"):
-                self.page_hash = message.navigation.page_script_hash
-            elif message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                return time.perf_counter() - start
-
-    def read(self, message: ForwardMsg) -> None:
-        element = message.delta.new_element
-        kind = element.WhichOneof("type")
-        if kind is None:
-            return
-        content = getattr(element, kind)
-        if kind == "exception":
-            self.errors.append(content.message)
-        elif kind == "html":
-            self.seen += content.body
-        elif getattr(content, "id", ""):
-            key = content.id.split("-", 2)[2]
-            self.widgets[content.label if kind == "button" else key] = (content.id, message.delta.fragment_id)
-            if kind == "bidi_component":
-                self.views[key] = json.loads(content.json)
-                self.seen += content.json
+    def block(self, kind: str) -> Any:
+        return next(block for block in flattened(self.answer["screen"]) if block["kind"] == kind)

@@ -1,15 +1,17 @@
-"""Writes pairs/patterns.tsv from patterns.toml, and takes held-out sentences out of every file in pairs/.
+"""Writes pairs/patterns.tsv from patterns.toml, and keeps the corpus out of every file in pairs/.
 
-python data/expand.py valid.txt test.txt
+It takes out each pair that a training file has, and each that shares a sentence with a held-out file:
+
+    python data/expand.py --training train.txt more.txt --held-out valid.txt test.txt
 """
 
+import argparse
 import random
 import re
-import sys
 import tomllib
 from pathlib import Path
 
-from transformer.spelling import simplified
+from transformer.text.spelling import simplified
 
 HERE = Path(__file__).parent
 SLOT = re.compile(r"\{(.+?)\}")
@@ -37,7 +39,7 @@ def lines(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8").splitlines()
 
 
-def main(held_out_files: list[str]) -> None:
+def main(training_files: list[Path], held_out_files: list[Path]) -> None:
     source = tomllib.loads((HERE / "patterns.toml").read_text(encoding="utf-8"))
     generator = random.Random(0)
     filled = [
@@ -45,12 +47,17 @@ def main(held_out_files: list[str]) -> None:
     ]
     (HERE / "pairs" / "patterns.tsv").write_text("\n".join(filled), encoding="utf-8")
 
-    held_out = {sentence for file in held_out_files for line in lines(Path(file)) for sentence in sentences(line)}
+    held_out = {sentence for file in held_out_files for line in lines(file) for sentence in sentences(line)}
+    known = {simplified("\t".join(line.split("\t")[:2])) for file in training_files for line in lines(file)}
     for path in sorted((HERE / "pairs").glob("*.tsv")):
-        kept = [line for line in dict.fromkeys(lines(path)) if line and not sentences(line) & held_out]
+        kept = [line for line in dict.fromkeys(lines(path)) if line not in known and not sentences(line) & held_out]
         path.write_text("\n".join(kept) + "\n", encoding="utf-8")
         print(path.name, len(kept))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in ("--training", "--held-out"):
+        parser.add_argument(option, type=Path, nargs="+", required=True)
+    given = parser.parse_args()
+    main(given.training, given.held_out)

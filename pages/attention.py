@@ -1,15 +1,17 @@
 """Every attention head, one of them opened, and a search for heads."""
 
-from transformer.ui import link, words
-from transformer.ui.page import section
-from transformer.ui.sections.attention import attention, read_link
-from transformer.ui.sections.find_head import find_head, prepare_classic
-from transformer.ui.visit import current
+from transformer.views.blocks import Blocks, heading
+from transformer.views.page import Page
+from transformer.views.sections.attention import attention
+from transformer.views.sections.find_head import find_head, open_classic
+from transformer.views.visit import Visit
 
-visit = current()
-read_link(visit)
-prepare_classic(visit)
-link.show_notes()
-attention(visit)
-words.heading("attention.find_question")
-section(find_head, visit)
+
+def show(visit: Visit) -> Blocks:
+    open_classic(visit)
+    yield from attention(visit)
+    yield heading(visit.say("attention.find_question"))
+    yield from find_head(visit)
+
+
+PAGE = Page(show, shows_any_run=True)

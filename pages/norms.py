@@ -1,26 +1,28 @@
 """BatchNorm against LayerNorm: by hand, on sentences, in trained twins, and in a live race."""
 
-from transformer.ui import link, words
-from transformer.ui.page import section
-from transformer.ui.sections.norm_by_hand import by_hand
-from transformer.ui.sections.norm_on_sentences import on_sentences
-from transformer.ui.sections.race import race_section
-from transformer.ui.sections.twins import twins
-from transformer.ui.visit import current
+from transformer.views.blocks import Blocks, heading, text
+from transformer.views.page import Page, section
+from transformer.views.sections.norm_by_hand import by_hand
+from transformer.views.sections.norm_on_sentences import on_sentences
+from transformer.views.sections.race import race_section
+from transformer.views.sections.twins import twins
+from transformer.views.visit import Visit
 
-visit = current()
-link.show_notes()
-words.heading("norms.by_hand_question")
-section(by_hand, visit)
 
-words.heading("norms.sentences_question")
-words.explain("norms.sentences_text")
-if visit.runs:
-    section(on_sentences, visit)
+def show(visit: Visit) -> Blocks:
+    yield heading(visit.say("norms.by_hand_question"))
+    yield section(by_hand, visit, "by-hand")
 
-words.heading("norms.twins_question")
-section(twins, visit)
+    yield heading(visit.say("norms.sentences_question"))
+    yield text(visit.say("norms.sentences_text"))
+    yield section(on_sentences, visit, "on-sentences") if visit.runs else None
 
-words.heading("norms.race_question")
-words.explain("norms.race_text")
-race_section()
+    yield heading(visit.say("norms.twins_question"))
+    yield section(twins, visit, "twins")
+
+    yield heading(visit.say("norms.race_question"))
+    yield text(visit.say("norms.race_text"))
+    yield section(race_section, visit, "race")
+
+
+PAGE = Page(show, needs_sentence=False)

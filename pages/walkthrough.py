@@ -1,10 +1,6 @@
 """Every step of the forward pass, and the arithmetic behind any number."""
 
-from transformer.ui import link
-from transformer.ui.sections.walkthrough import read_link, walkthrough
-from transformer.ui.visit import current
+from transformer.views.page import Page
+from transformer.views.sections.walkthrough import walkthrough
 
-visit = current()
-read_link(visit)
-link.show_notes()
-walkthrough(visit)
+PAGE = Page(walkthrough, shows_any_run=True)

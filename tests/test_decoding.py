@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
-from transformer.decoding import Sampling, beam_search, sample
+from transformer.running.decoding import Sampling, beam_search, sample
 
 END = 0
 PROBABILITIES = torch.tensor([0.1, 0.5, 0.15, 0.25])

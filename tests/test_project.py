@@ -1,6 +1,7 @@
 """Rules that hold for the tree as a whole."""
 
 import ast
+import json
 import re
 from pathlib import Path
 from string import Formatter
@@ -8,14 +9,15 @@ from string import Formatter
 import pytest
 
 from transformer.catalogue import ENTRIES, LANGUAGES
+from transformer.views import assets
+from transformer.views.run_link import FIELDS
 
 PACKAGE = Path(__file__).parents[1] / "transformer"
 SOURCES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or not path.name.startswith("__")]
 
 # Each may import those before it.
 LAYERS = [
-    "catalogue", "errors", "spelling", "labels", "text", "trace", "model", "views", "decoding", "predictor", "result",
-    "run", "checkpoints", "training", "labs", "ui", "cli",
+    "catalogue", "errors", "text", "trace", "model", "running", "checkpoints", "training", "labs", "views", "ui", "cli",
 ]  # fmt: skip
 
 
@@ -37,6 +39,16 @@ def test_imports_run_one_way():
                 assert LAYERS.index(inside[0] if inside else "checkpoints") <= LAYERS.index(own), path
 
 
+def test_the_browser_and_the_server_agree_on_what_a_run_is():
+    listed = re.search(r"RUN_FIELDS = (\[.*\])", assets.TEXTS["address.js"])[1]
+    assert tuple(json.loads(listed)) == FIELDS
+
+
+def test_every_typed_module_is_checked():
+    checked = {Path(each).name for each in json.loads((PACKAGE.parent / "tsconfig.json").read_text())["files"]}
+    assert {name for name, source in assets.TEXTS.items() if "// @ts-check" in source} == checked - {"types.d.ts"}
+
+
 def test_every_string_is_in_both_languages_with_the_same_blanks():
     for key, entry in ENTRIES.items():
         assert set(entry) == set(LANGUAGES), key
@@ -49,7 +61,7 @@ def test_every_string_is_in_both_languages_with_the_same_blanks():
     ("files", "pattern", "prefix"),
     [
         ("*.py", r'InputError\(\s*"(\w+)"', "errors."),
-        ("*.py", r'(?:say|phrase|explain|notice|aside|heading)\(\s*"(\w+\.\w+)"', ""),
+        ("*.py", r'(?:say|phrase)\(\s*"(\w+\.\w+)"', ""),
         ("*.js", r'say\("(\w+)"', "browser."),
     ],
 )

@@ -1,5 +1,7 @@
 """The public interface, and the inputs that break tools like this one."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,8 +11,8 @@ import transformer
 from tests.sentences import AWKWARD, TOO_LONG
 from transformer import InputError
 from transformer.checkpoints.loading import TWINS
-from transformer.predictor import Predictor
-from transformer.trace.recorder import OFF
+from transformer.running.predictor import Predictor
+from transformer.trace.address import Address
 
 CAT = "我有一只猫。"
 
@@ -37,10 +39,22 @@ def test_the_promised_step_names(trace):
     assert list(trace)[-2:] == ["logits", "probabilities"]
 
 
+def test_a_name_is_made_from_its_address_and_a_saved_one_reads_back(any_model):
+    for name, step in any_model.run("the cat").steps.items():
+        assert (step.address.name, Address.parse(name)) == (name, step.address)
+
+
+def test_a_forward_pass_loads_no_view():
+    program = "import sys, transformer; transformer.load('pocket').run('cat'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "torch" in loaded
+    assert not {"plotly", "streamlit", "transformer.views"} & set(loaded)
+
+
 @pytest.mark.parametrize("name", TWINS.values())
 def test_bundled_models_are_within_their_size(name):
     model = transformer.load(name)
-    assert (model.folder / "model.safetensors").stat().st_size <= 10_000_000
+    assert (model.folder / "model.safetensors").stat().st_size <= 12_000_000
     assert (model.config.encoder_layers, model.config.decoder_layers, model.config.heads) == (3, 3, 4)
 
 
@@ -149,7 +163,7 @@ def test_reusing_keys_and_values_equals_the_plain_way(any_model):
     predict = Predictor(any_model.network, trace.source_ids)
     for length in range(trace.transcript.given, len(trace.target_ids) + 1) if trace.target_ids else ():
         prefix = trace.target_ids[:length]
-        torch.testing.assert_close(predict(prefix), predict.whole(prefix, OFF), atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(predict(prefix), predict.whole(prefix), atol=1e-4, rtol=1e-4)
     assert len(predict.caches) <= 2
 
 

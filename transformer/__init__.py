@@ -7,13 +7,13 @@ from transformer.errors import InputError
 
 if TYPE_CHECKING:
     from transformer.checkpoints.loading import load
-    from transformer.result import Trace, load_trace
-    from transformer.run import Model
+    from transformer.running.model import Model
+    from transformer.trace.trace import Trace, load_trace
 
 __all__ = ["InputError", "Model", "Trace", "load", "load_trace"]
 
 # Importing torch takes seconds, so it waits until a name that needs it is used.
-_HOMES = {"load": "checkpoints.loading", "Model": "run", "Trace": "result", "load_trace": "result"}
+_HOMES = {"load": "checkpoints.loading", "Model": "running.model", "Trace": "trace.trace", "load_trace": "trace.trace"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,15 +1,30 @@
 """What a person does on a page."""
 
+import re
+
 from benchmarks.harness import settle
 
 
 def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
+    page.get_by_role(role, name=re.compile(f"^{re.escape(name)}( ?▾)?$")).first.click()
     settle(page)
 
 
 def click(page, selector):
     page.locator(selector).first.click()
+    settle(page)
+
+
+def choose(page, name, value):
+    page.locator(f'[data-id="{name}"]').select_option(value)
+    settle(page)
+
+
+def own_translation(page, text):
+    click(page, '[data-key="own"] button')
+    page.locator('[data-id="target"]').fill(text)
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
     settle(page)
 
 
@@ -52,3 +67,14 @@ def downloaded(page, figure, kind):
     with page.expect_download() as download:
         menu.get_by_text(kind).click()
     return download.value.path().read_bytes()
+
+
+def edit(page, row, column, text):
+    cell = page.locator(f'[data-id="input-{row}-{column}"]')
+    cell.fill(text)
+    cell.press("Enter")
+    settle(page)
+
+
+def outputs(page, norm):
+    return [number(each) for each in page.locator(f'svg[data-name="{norm}.output"] .digits text').all_text_contents()]

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import settle, type_sentence
-from tests.browser.actions import click, downloaded, heatmap, press
+from tests.browser.actions import click, downloaded, heatmap, own_translation, press
 from tests.sentences import AWKWARD, TOO_LONG
 
 
@@ -16,7 +16,7 @@ def test_type_translate_pick_a_head_and_switch_language(visit, model):
     expect(page.locator(".plot")).to_be_in_viewport(ratio=1)
     type_sentence(page, text)
     trace = model.run(text)
-    expect(page.locator(".output b")).to_have_text(trace.output)
+    expect(page.locator(".output b").first).to_have_text(trace.output)
     expect(page.locator(".head")).to_have_count(3 * 3 * 5)
 
     weights = trace["encoder.1.self_attention.weights"][0]
@@ -25,11 +25,11 @@ def test_type_translate_pick_a_head_and_switch_language(visit, model):
     click(page, '[data-id="encoder.1.3"]')
     np.testing.assert_allclose(heatmap(page), weights[3], atol=1e-5)
 
-    press(page, "简体中文", "radio")
+    press(page, "简体中文")
     expect(page.locator(".overlay")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
     press(page, "位置编码", "link")
-    expect(page.locator(".st-key-text input")).to_have_value(text)
-    expect(page.locator(".gt-heading")).to_have_text("怎样把位置写成一个向量？")
+    expect(page.locator('[data-id="text"]')).to_have_value(text)
+    expect(page.locator("h2")).to_have_text("怎样把位置写成一个向量？")
 
 
 def test_the_second_of_two_equal_tokens_can_be_picked(visit, model):
@@ -51,11 +51,7 @@ def test_labels_stay_text(visit, model):
 
 def test_hiding_the_ends_and_a_translation_of_ones_own(visit, model):
     page = visit("/attention", kind="cross", layer=1, head=0)
-    press(page, "My own translation")
-    page.locator(".st-key-target input").fill("A cat.")
-    page.keyboard.press("Enter")
-    settle(page)
-    page.keyboard.press("Escape")
+    own_translation(page, "A cat.")
     click(page, "text=Hide start and end tokens")
     kept = model.run("我有一只猫。", "A cat.")["decoder.1.cross_attention.weights"][0, 0, :-1, :-1]
     np.testing.assert_allclose(heatmap(page), kept, atol=1e-5)
@@ -66,15 +62,17 @@ def test_bad_input_is_kept_and_a_long_text_works(visit):
     page = visit("/attention", kind="encoder")
     for text in [*TOO_LONG.values(), "  "]:
         type_sentence(page, text)
-        expect(page.locator(".problem, .notice")).to_contain_text("limit" if text.strip() else "Type a sentence")
-        assert page.locator(".st-key-text input").input_value() == text
+        expect(page.locator(".status" if len(text) > 10**5 else ".problem, .notice")).to_contain_text(
+            "limit" if text.strip() else "Type a sentence"
+        )
+        assert page.locator('[data-id="text"]').input_value() == text
     type_sentence(page, "我有一只猫。" * 22)
     assert np.shape(heatmap(page)) == (133, 133)
 
 
 def test_a_found_head_opens(visit):
     page = visit("/attention")
-    best = page.locator(".st-key-found .bar").first
+    best = page.locator('[data-key="found"] .bar').first
     weight = float(best.get_attribute("aria-label").split(": ")[1])
     best.press("Enter")
     settle(page)

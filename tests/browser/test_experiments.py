@@ -4,24 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import settle
-from tests.browser.actions import click, click_cell, downloaded, number, press, shown_value, step_of
+from tests.browser.actions import click, click_cell, downloaded, edit, outputs, press, shown_value, step_of
 
 PASTE = """(input, text) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text", text);
   input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
 }"""
-
-
-def edit(page, row, column, text):
-    cell = page.locator(f'[data-id="input-{row}-{column}"]')
-    cell.fill(text)
-    cell.press("Enter")
-    settle(page)
-
-
-def outputs(page, norm):
-    return [number(each) for each in page.locator(f'svg[data-name="{norm}.output"] .digits text').all_text_contents()]
 
 
 def test_edit_paste_and_break_the_table_while_another_visitor_looks_on(visit):
@@ -39,7 +28,7 @@ def test_edit_paste_and_break_the_table_while_another_visitor_looks_on(visit):
     expect(page.locator(".problem")).to_contain_text('Sample 0, feature 1: "<b>x</b>" is not a number')
     expect(page.locator('[data-id="input-1-1"]')).to_have_value("10")
     press(page, "Presets")
-    press(page, "A batch of one", "menuitem")
+    press(page, "A batch of one")
     expect(page.locator(".attempt")).to_contain_text("every output is β")
     click_cell(other, 1, 1)
     assert outputs(other, "batch") == usual
@@ -49,16 +38,16 @@ def test_change_a_batch_mate_and_run_a_short_race(visit):
     page = visit("/norms")
     row = page.locator("tr", has_text="Swap a batch-mate").locator("td")
     before = row.all_inner_texts()
-    page.locator(".st-key-stand_in input").fill("我们明天去学校。")
+    page.locator('[data-id="stand_in"]').fill("我们明天去学校。")
     page.keyboard.press("Enter")
     expect(row.nth(1)).not_to_have_text(before[1], timeout=60_000)
     expect(row.nth(2)).to_have_text("none")
 
     page.get_by_role("button", name="Start the race").click()
-    page.locator(".st-key-race-loss .point").first.wait_for()
+    page.locator('[data-key="race-loss"] .point').first.wait_for()
     page.get_by_role("button", name="Stop", exact=True).last.click()
     expect(page.locator(".notice")).to_contain_text(re.compile(r"After \d+ steps at batch size 32"), timeout=90_000)
-    assert downloaded(page, ".st-key-race-loss figure", "CSV").decode("utf-8-sig").startswith('"step","LayerNorm"')
+    assert downloaded(page, '[data-key="race-loss"] figure', "CSV").decode("utf-8-sig").startswith('"step","LayerNorm"')
 
 
 def test_why_attention(visit):
@@ -68,11 +57,11 @@ def test_why_attention(visit):
     expect(reached).to_have_text(["4", "4", "3", "4"])
     click(page, "text=Look both ways")
     expect(reached).to_have_text(["7", "7", "3", "7"])
-    press(page, "What must wait", "radio")
+    press(page, "What must wait")
     expect(page.locator(".lane .done")).to_have_count(21, timeout=30_000)
     press(page, "Time them on this computer")
-    expect(page.locator(".st-key-timings .trace.scatter")).to_have_count(4, timeout=60_000)
-    press(page, "Why √d", "radio")
+    expect(page.locator('[data-key="timings"] .trace.scatter')).to_have_count(4, timeout=60_000)
+    press(page, "Why √d")
     press(page, "See this step in the walkthrough →", "link")
     assert step_of(page) == "encoder.0.self_attention.scaled"
 
@@ -81,10 +70,10 @@ def test_positions(visit):
     page = visit("/positions")
     click_cell(page, 2, 1)
     assert shown_value(page) == pytest.approx(-0.416)  # cos 2
-    press(page, "Reorder the sentence", "radio")
+    press(page, "Reorder the sentence")
     click(page, "text=Try 猫追狗")
-    expect(page.locator(".st-key-text input")).to_have_value("猫追狗")
-    off, on = page.locator(".st-key-reordered figure").all_text_contents()
+    expect(page.locator('[data-id="text"]')).to_have_value("猫追狗")
+    off, on = page.locator('[data-key="reordered"] figure').all_text_contents()
     assert ("狗追猫" in on, "≈ 0 everywhere" in off, "≈ 0 everywhere" in on) == (True, True, False)
 
 
@@ -96,18 +85,18 @@ def test_decoding(visit, model):
     expect(page.locator(".output b").last).to_contain_text(token)
     press(page, "Undo my picks")
     expect(page.locator(".output b")).to_have_text(["I have a cat."] * 2)
-    press(page, "Beam search", "radio")
+    press(page, "Beam search")
     expect(page.locator(".output b").last).to_have_text(model.run("我有一只猫。", beams=3).output)
-    press(page, "Teacher forcing", "radio")
+    press(page, "Teacher forcing")
     expect(page.locator(".notice")).to_contain_text('the target has "got"')
 
 
 def test_what_if_and_undo(visit):
     page = visit("/what_if")
-    baseline, edited = (page.locator(".st-key-what-if-attention .digits").nth(place) for place in (0, 1))
+    baseline, edited = (page.locator('[data-key="what-if-attention"] .digits').nth(place) for place in (0, 1))
     assert baseline.text_content() != edited.text_content()
-    click(page, ".st-key-off_positions label")
+    click(page, '.checklist [value="positions"]')
     assert baseline.text_content() == edited.text_content()
     expect(page.locator(".output b")).to_have_text(["I have a cat."] * 3)
-    press(page, "Rank the heads", "radio")
+    press(page, "Rank the heads")
     expect(page.locator(".notice")).to_contain_text("of 36 by harm")

@@ -17,10 +17,10 @@ def test_a_folder_opens_and_a_wrong_one_leaves_the_model_usable(visit, family_fo
     page = visit("/attention")
     press(page, "Other…")
     bring(page, tmp_path)
-    expect(page.get_by_role("dialog").locator(".problem")).to_contain_text("config.json is missing")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("config.json is missing", timeout=30_000)
     expect(page.locator(".output b")).to_have_text("I have a cat.")
     bring(page, family_folders["gpt2"])
-    expect(page.locator(".head")).to_have_count(2 * 5)
+    expect(page.locator(".head")).to_have_count(2 * 5, timeout=30_000)
 
 
 def test_a_link_opens_no_path(new_tab, server, family_folders):

@@ -14,14 +14,14 @@ SCORES = "encoder.0.self_attention.scores"
 
 
 def wait_for_step(page, name):
-    page.wait_for_selector(f'[data-step="{name}"][aria-busy=false]')
+    page.wait_for_selector(f'#glass[aria-busy=false] [data-step="{name}"]')
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_whole_tour(visit, language):
     page = visit(lang=language)
     for stop, step in TOUR.items():
-        wait_for_step(page, step.format(first="encoder"))
+        wait_for_step(page, step.name if step.stack or stop in list(TOUR)[-2:] else f"encoder.{step.name}")
         expect(page.locator(".attempt")).to_contain_text(lesson_text(f"tour.{stop}", language, columns=False))
         expect(page.locator("svg.result, .bar").first).to_be_in_viewport(ratio=0.99)
         expect(page.locator(".arithmetic .value, .outcome")).to_be_in_viewport()
@@ -127,7 +127,7 @@ def test_a_link_restores_the_view_on_a_fresh_server(visit):
     type_sentence(page, "A & B? <b>猫</b> #1")
     click_cell(page, 1, 3)
     with serving((sys.executable, "-m", "streamlit", "run", "app.py"), "--server.port") as fresh:
-        expect(visit("/positions", fresh.url, part="order").locator(".gt-heading")).to_contain_text("change places")
+        expect(visit("/positions", fresh.url, part="order").locator("h2")).to_contain_text("change places")
         again = visit("/" + page.url.split("/", 3)[3], fresh.url)
         for part in (".stage", ".output"):
             assert again.locator(part).first.inner_text() == page.locator(part).first.inner_text()
@@ -137,4 +137,4 @@ def test_a_wrong_link_gives_the_nearest_view_and_a_note(visit):
     page = visit(step="encoder.9.self_attention.scores", head=77, cell="0,1,99,x", model="/etc", lang="xx")
     assert step_of(page) == "encoder.2.self_attention.scores"
     for name in ("step", "head", "cell", "model", "lang"):
-        expect(page.locator(".notice")).to_contain_text(f"The link's {name}")
+        expect(page.locator(".notice", has_text=f"The link's {name}")).to_be_visible()

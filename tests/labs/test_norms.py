@@ -8,7 +8,8 @@ import transformer
 from transformer import InputError
 from transformer.labs import race, table
 from transformer.labs.norm_by_hand import normalize
-from transformer.labs.norm_on_sentences import Sentence, experiments, norm_names
+from transformer.labs.norm_on_sentences import Sentence, experiments, norms_of
+from transformer.trace.address import Address
 
 BATCH = [Sentence((400, 500, 2), (1, 600, 700, 800)), Sentence((450, 550, 650, 750, 2), (1, 900))]
 STAND_IN = Sentence((1000, 2), (1, 1100, 1200))
@@ -70,9 +71,8 @@ def test_a_bad_cell_is_named(text, cause):
 @pytest.mark.parametrize(
     ("name", "moved"), [("zh-en", set()), ("zh-en-batchnorm", {"mate", "padding_counted", "inference", "future"})]
 )
-def test_only_batchnorm_depends_on_the_batch(name, moved, norm):
-    network = transformer.load(name).network
-    assert norm in norm_names(network)
+def test_only_batchnorm_depends_on_the_batch(name, moved, norm, trace):
+    network, norm = transformer.load(name).network, {each.name: each for each in norms_of(trace)}[norm]
     changes = experiments(network, BATCH, STAND_IN, norm, 4).changes
     assert {experiment for experiment, change in changes.items() if change.abs().max() > 1e-4} == moved
 
@@ -81,7 +81,9 @@ def test_an_experiment_leaves_another_visitors_model_alone():
     model = transformer.load("zh-en-batchnorm")
     state, baseline = copy.deepcopy(model.network.state_dict()), model.run("我有一只猫。")
     with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(experiments, model.network, BATCH, STAND_IN, "decoder.0.self_attention.norm", 3)
+        other = pool.submit(
+            experiments, model.network, BATCH, STAND_IN, Address("decoder", 0, "self_attention", "norm"), 3
+        )
         while not other.done():
             assert model.run("我有一只猫。") == baseline
     assert other.result().changes["mate"].any()
@@ -90,24 +92,13 @@ def test_an_experiment_leaves_another_visitors_model_alone():
 
 
 def test_a_race_learns_and_its_seed_fixes_it():
-    races = [race.Race(race.Settings(16, 0.01, seed), steps=50) for seed in (0, 0, 1)]
-    for each in races:
-        each.run()
+    races = [race.Race(race.Settings(16, 0.01, seed)) for seed in (0, 0, 1)]
+    for each in races * 2:
+        each.go_on()
     assert races[0].points == races[1].points != races[2].points
     assert all(late.loss < early.loss for early, late in zip(races[0].points[:2], races[0].points[2:], strict=True))
 
 
 @pytest.mark.parametrize(("layer", "batch", "verdict"), [(0.99, 0.97, "tie"), (0.9, 0.4, "layer"), (0.4, 0.9, "batch")])
 def test_the_verdict_follows_the_run(layer, batch, verdict):
-    finished = race.Race(race.Settings())
-    finished.points = [race.Point("layer", 25, 0, 0, layer), race.Point("batch", 25, 0, 0, batch)]
-    assert finished.verdict() == verdict
-
-
-def test_races_are_bounded_across_visitors_and_can_be_stopped():
-    with race.SLOTS.held(), race.SLOTS.held(), pytest.raises(InputError, match="Try again"):
-        race.Race(race.Settings()).start()
-    stopped = race.Race(race.Settings(2))
-    stopped.stopping.set()
-    stopped.run()
-    assert stopped.points[-1].step == race.STEPS_PER_POINT
+    assert race.verdict(race.Point("layer", 25, 0, 0, layer), race.Point("batch", 25, 0, 0, batch)) == verdict

@@ -1,8 +1,9 @@
 import pytest
 import torch
 
-from transformer import InputError
+from tests.screens import Screen
 from transformer.labs import what_if
+from transformer.running.switches import head_switch, without
 
 CAT = "我有一只猫。"
 LAYER = "encoder.1.self_attention"
@@ -21,48 +22,49 @@ LAYER = "encoder.1.self_attention"
     ],
 )
 def test_each_switch_removes_its_part(model, trace, switches, step, equals):
-    edited = model.run(CAT, edits=what_if.without(trace, switches))
+    edited = model.run(CAT, edits=without(model.switches, switches))
     torch.testing.assert_close(edited[step], edited[equals])
     assert not torch.allclose(trace[step], trace[equals])
-    limited = model.run(CAT, edits=what_if.without(trace, switches), max_new_tokens=6 + what_if.SPARE_TOKENS)
-    assert what_if.compare(model, trace, switches, ()).outputs == (trace.output, limited.output)
+    assert what_if.compare(model, trace, without(model.switches, switches)).output == edited.output
 
 
-def test_every_switch_works_on_every_model(any_model):
+def test_every_switch_works_on_every_model_with_or_without_the_cache(any_model):
     trace = any_model.run("the cat")
-    same = what_if.compare(any_model, trace, (), ())
-    assert same.outputs[0] == same.outputs[1]
+    same = what_if.compare(any_model, trace, without(any_model.switches, ()))
+    assert same.output == trace.output
     assert torch.equal(*same.probabilities)
-    for switch in [*what_if.whole_model_switches(trace), *what_if.single_parts(trace)[:5]]:
-        assert not torch.equal(*what_if.compare(any_model, trace, [switch], ()).probabilities), switch
+    for switch in [*list(any_model.switches)[:8], list(any_model.switches)[-1]]:
+        edits = without(any_model.switches, [switch])
+        assert not torch.equal(*what_if.compare(any_model, trace, edits).probabilities), switch
+        assert any_model.run("the cat", edits=edits) == any_model.run("the cat", edits=dict(edits)), switch
 
 
 def test_removing_heads_equals_zeroing_their_output_weights(pocket):
     trace = pocket.run(CAT)
-    edited = pocket.run(CAT, edits=what_if.without(trace, heads=[what_if.Head("encoder", 0, 1)]))
+    edited = pocket.run(CAT, edits=without(pocket.switches, ["encoder.0.self_attention.head1"]))
     w_o = pocket.network.encoder.layers[0].self_attention.w_o
     expected = trace["encoder.0.self_attention.heads"][:, 0] @ w_o.weight[:, :2].T + w_o.bias
     torch.testing.assert_close(edited["encoder.0.self_attention.output"], expected)
 
 
 def test_the_sweep_measures_the_rise_in_loss(model, trace, monkeypatch):
-    effects = list(what_if.sweep(model, trace))
-    worst = max(effects, key=lambda effect: effect.harm)
-    probabilities = what_if.compare(model, trace, (), [worst.head]).probabilities.log()
-    assert (len(effects), worst.harm) == (
-        36,
-        pytest.approx(float((probabilities[0] - probabilities[1]).mean()), abs=1e-4),
-    )
+    sweep = what_if.Sweep()
+    while not sweep.finished(trace):
+        sweep.go_on(model, trace)
+    worst = max(sweep.effects, key=lambda effect: effect.harm)
+    before, after = what_if.compare(
+        model, trace, without(model.switches, [head_switch(worst.head)])
+    ).probabilities.log()
+    assert (len(sweep.effects), worst.harm) == (36, pytest.approx(float((before - after).mean()), abs=1e-4))
     monkeypatch.setattr(what_if, "MAX_SWEEP_SECONDS", -1)
-    assert list(what_if.sweep(model, trace)) == []
+    assert what_if.Sweep().finished(trace)
 
 
 def test_an_overflow_is_traced_to_its_first_step(model, trace):
-    result = what_if.compare_edits(model, trace, {"encoder.input": lambda x: x * 1e30})
+    result = what_if.compare(model, trace, {"encoder.input": lambda x: x * 1e30})
     assert result.overflow == "encoder.0.self_attention.scores"
-    assert what_if.compare(model, trace, ["positions"], ()).overflow is None
+    assert what_if.compare(model, trace, without(model.switches, ["positions"])).overflow is None
 
 
-def test_long_texts_are_refused(model):
-    with pytest.raises(InputError, match="limit is 160"):
-        what_if.compare(model, model.run("猫" * 200, "cat"), (), ())
+def test_long_texts_are_refused():
+    assert "limit is 160" in Screen("what_if", text="猫" * 200, target="cat").problems[0]

@@ -6,7 +6,8 @@ import math
 import pytest
 import torch
 
-from transformer.labs import decoding, heads, positions, reach, scaling, what_if
+from transformer.labs import decoding, heads, positions, reach, scaling
+from transformer.running.switches import without
 
 EMBEDDINGS = torch.randn(21, 8, generator=torch.Generator().manual_seed(0))
 
@@ -50,7 +51,7 @@ def test_an_offset_is_one_rotation_and_similarity_depends_on_distance():
 
 def test_without_positions_the_encoder_only_reorders(model):
     trace, order = model.run("猫追狗"), [2, 1, 0, 3]
-    off = what_if.without(trace, ["positions"])
+    off = without(model.switches, ["positions"])
     assert positions.reordering(model.network, trace.source_ids, order, off).abs().max() < 1e-4
     assert positions.reordering(model.network, trace.source_ids, order, {}).abs().max() > 0.1
 

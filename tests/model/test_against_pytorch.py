@@ -6,9 +6,10 @@ import pytest
 import torch
 from torch import nn
 
+from transformer.model import parts
 from transformer.model.attention import MultiHeadAttention
 from transformer.model.config import Config
-from transformer.model.layers import Layer, Memory
+from transformer.model.layers import Memory
 from transformer.model.masks import Masks, lower_triangle
 from transformer.model.norms import BatchNorm, LayerNorm
 from transformer.model.positions import sinusoids
@@ -61,14 +62,14 @@ def test_attention():
 
 
 def test_encoder_layer():
-    ours, theirs = Layer(CONFIG), nn.TransformerEncoderLayer(16, 4, 24, 0, batch_first=True)
+    ours, theirs = parts.layer(CONFIG), nn.TransformerEncoderLayer(16, 4, 24, 0, batch_first=True)
     copy_layer(ours, theirs, ours.around_self_attention, ours.around_feed_forward)
     x, real = torch.randn(2, 5, 16), real_tokens(2, 5)
     close(ours(x, Masks(real)), theirs(x, src_key_padding_mask=~real))
 
 
 def test_decoder_layer():
-    ours, theirs = Layer(CONFIG, reads_memory=True), nn.TransformerDecoderLayer(16, 4, 24, 0, batch_first=True)
+    ours, theirs = parts.layer(CONFIG, reads_memory=True), nn.TransformerDecoderLayer(16, 4, 24, 0, batch_first=True)
     copy_layer(ours, theirs, ours.around_self_attention, ours.around_cross_attention, ours.around_feed_forward)
     copy_attention(ours.cross_attention, theirs.multihead_attn)
     x, real, memory, source = torch.randn(2, 4, 16), real_tokens(4, 3), torch.randn(2, 5, 16), real_tokens(2, 5)

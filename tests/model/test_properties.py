@@ -8,8 +8,8 @@ import torch
 from transformer.model.batch import pad
 from transformer.model.config import Config
 from transformer.model.network import Transformer
-from transformer.run import record_batch
-from transformer.trace.recording import Recording
+from transformer.running.model import record_batch
+from transformer.trace.trace import Trace
 
 
 @pytest.fixture(params=range(8))
@@ -59,7 +59,7 @@ def test_every_step_of_a_padded_batch_is_explained(case, training):
     for name, module in network.named_modules():
         module.training = training and name.endswith("norm")
     steps = record_batch(network, pad([sentence(2), sentence(5)]), pad([sentence(4), sentence(3)]))
-    recording, draw = Recording(steps, network), random.Random(0)
+    recording, draw = Trace(steps, network), random.Random(0)
     for name, tensor in recording.items():
         for _ in range(3):
             index = tuple(draw.randrange(size) for size in tensor.shape)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from transformer.trace.arithmetic import Constant, total
+from transformer.trace.trace import Trace
 from transformer.views.digits import Writer
 from transformer.views.walk import Place, Walk
 from transformer.views.walkthrough import screen
@@ -67,7 +68,7 @@ def test_the_written_digits_can_be_checked_with_a_calculator(any_model):
     functions = {name: getattr(math, name) for name in ("exp", "sin", "cos", "tanh", "erf", "sqrt")}
     for name in (name for name in trace if ".0." in name or name.endswith("positions")):
         why = trace.explain(name, [size // 2 for size in trace[name].shape])
-        written = text_of(Writer("en", whole=True).line("", why.expression))
+        written = text_of(Writer(trace, "en", whole=True).line("", why.expression))
         if written and not re.search("mask|table|∞", written):
             python = written.translate({ord(a): b for a, b in zip("×−²^", ["*", "-", "**2", "**"], strict=True)})
             for stage in re.sub(r"√([\d.]+)", r"√(\1)", python).replace("√", "sqrt").split(" = "):
@@ -77,7 +78,7 @@ def test_the_written_digits_can_be_checked_with_a_calculator(any_model):
 
 
 def test_a_long_sum_shows_its_largest_terms_and_the_rest():
-    line = Writer("en").line("s", total(Constant(each) for each in [1, -20, 3, 4, 5, 6, 7, 8, 9, 2]))
+    line = Writer(Trace({}), "en").line("s", total(Constant(each) for each in [1, -20, 3, 4, 5, 6, 7, 8, 9, 2]))
     assert (text_of(line), line["value"]) == ("−20 + 9 + 8 + 7 + 6 + … 5 more, together 15", "25")
 
 

@@ -12,9 +12,9 @@ from transformer.checkpoints import files
 from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.network import Transformer
-from transformer.run import Model
-from transformer.spelling import SPELLINGS
-from transformer.text import Vocabulary
+from transformer.running.model import Model
+from transformer.text.spelling import SPELLINGS
+from transformer.text.vocabulary import Vocabulary
 from transformer.trace.files import write_whole, writing
 
 FORMAT = 2  # 1 has no "folds_case"

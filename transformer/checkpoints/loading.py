@@ -11,7 +11,7 @@ from transformer.checkpoints.folder import ARRIVING, FORMAT_KEY, load_own, snaps
 from transformer.checkpoints.pocket import pocket
 from transformer.checkpoints.pretrained import load_pretrained
 from transformer.errors import InputError
-from transformer.run import Model
+from transformer.running.model import Model
 
 BUNDLED_FOLDER = Path(__file__).parent / "bundled"
 TWINS = {"layer": "zh-en", "batch": "zh-en-batchnorm"}  # by their norm

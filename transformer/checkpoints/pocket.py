@@ -8,7 +8,7 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from transformer.checkpoints import files
 from transformer.checkpoints.folder import CONTROL_TOKENS, own_vocabulary
 from transformer.model.config import Config
-from transformer.run import Model
+from transformer.running.model import Model
 
 SEED = 0
 WORDS = [*CONTROL_TOKENS.values(), "<unk>", "我", "有", "一", "只", "猫", "。", "I", "have", "a", "cat", "."]

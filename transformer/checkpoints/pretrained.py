@@ -9,7 +9,7 @@ from transformer.checkpoints.families import FAMILIES
 from transformer.checkpoints.pretrained_vocabulary import read_vocabulary
 from transformer.errors import InputError
 from transformer.model.network import Transformer
-from transformer.run import Model
+from transformer.running.model import Model
 
 # Stored, but not learned weights of the network: constant buffers, tied copies, and one table that T5 never reads.
 _REDUNDANT = re.compile(

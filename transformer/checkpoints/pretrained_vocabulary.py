@@ -8,7 +8,7 @@ from tokenizers.implementations import BaseTokenizer, BertWordPieceTokenizer, By
 
 from transformer.checkpoints import files
 from transformer.model.config import Config
-from transformer.text import Vocabulary
+from transformer.text.vocabulary import Vocabulary
 
 MASK = "[MASK]"  # the one control token that can be typed: it is how a person asks BERT for a word
 

@@ -13,8 +13,12 @@ PACKAGE = Path(__file__).parents[1]
 @option("port", default=8501, type=click.IntRange(1, 65535))
 @option("host", default="127.0.0.1")
 @click.option("--model", "models", multiple=True, help=say("serve_model"))
+@option("base-path", metavar="PATH")
+@option("no-host-rights", is_flag=True)
 @click.pass_context
-def main(context: click.Context, port: int, host: str, models: tuple[str, ...]) -> None:
+def main(
+    context: click.Context, port: int, host: str, models: tuple[str, ...], base_path: str | None, no_host_rights: bool
+) -> None:
     if context.invoked_subcommand is not None:
         context.default_map = {context.invoked_subcommand: {"model": models[0]}} if models else None
         return
@@ -22,10 +26,12 @@ def main(context: click.Context, port: int, host: str, models: tuple[str, ...]) 
 
     from transformer.ui import hosting
 
-    hosting.offer(models)
+    hosting.set_up(models, with_host_rights=not no_host_rights)
     checkout = PACKAGE.parent / "app.py"
     app = checkout if (PACKAGE.parent / "pyproject.toml").is_file() else PACKAGE / "webapp" / "app.py"
     flags = [f"--server.port={port}", f"--server.address={host}"]
+    if base_path:
+        flags.append(f"--server.baseUrlPath={base_path.strip('/')}")
     if host in ("0.0.0.0", "::"):  # or Streamlit may ask an outside service for this machine's address
         flags.append("--browser.serverAddress=localhost")
     streamlit.main(["run", str(app), *flags], prog_name="streamlit")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from transformer.errors import InputError
-from transformer.trace.transcript import TextRecording
+from transformer.trace.trace import Trace
 
 MAX_EXPERIMENT_TOKENS = 160
 
@@ -20,13 +20,10 @@ class Slots:
     def __init__(self, count: int) -> None:
         self.free = threading.BoundedSemaphore(count)
 
-    def take(self) -> None:
-        if not self.free.acquire(blocking=False):
-            raise InputError("busy")
-
     @contextmanager
     def held(self) -> Iterator[None]:
-        self.take()
+        if not self.free.acquire(blocking=False):
+            raise InputError("busy")
         try:
             yield
         finally:
@@ -41,7 +38,7 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def require_short(trace: TextRecording) -> None:
+def require_short(trace: Trace) -> None:
     transcript = trace.transcript
     count = max(len(transcript.source), len(transcript.target) if transcript.forced else transcript.given)
     if count > MAX_EXPERIMENT_TOKENS:

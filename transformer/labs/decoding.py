@@ -6,30 +6,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from transformer.decoding import GREEDY, BeamSearch, Sampling, beam_search, sample
 from transformer.labs.what_if import token_log_probabilities
 from transformer.model.batch import pad
-from transformer.predictor import Predictor
-from transformer.run import Model, record, record_batch
-from transformer.trace.transcript import TextRecording, attention_step
-
-
-@dataclass(frozen=True)
-class Path:
-    given: list[int]
-    tokens: list[int]
-    log_probabilities: Tensor  # of every candidate at each of `tokens`: [token, vocabulary]
-
-
-def follow(model: Model, text: str, picked: Sequence[int] = (), sampling: Sampling = GREEDY) -> Path:
-    """Writes `picked` first, and lets the model go on from there."""
-    source, given = model.read(text)
-    tokens = list(picked)
-    if not (tokens and tokens[-1] in model.vocabulary.ends):
-        predict, room = Predictor(model.network, source.ids), model.room(source, given) - len(tokens)
-        tokens += sample(predict, given.ids + tokens, model.vocabulary.ends, room, sampling)
-    logits = model.network(pad([source.ids]) if source else None, pad([given.ids + tokens[:-1]]))
-    return Path(given.ids, tokens, logits[0, len(given) - 1 :].log_softmax(dim=-1))
+from transformer.running.decoding import BeamSearch, beam_search
+from transformer.running.model import Model, record, record_batch
+from transformer.running.predictor import Predictor
+from transformer.trace.address import attention_step
+from transformer.trace.trace import Trace
 
 
 def search(model: Model, text: str, width: int) -> BeamSearch:
@@ -39,7 +22,7 @@ def search(model: Model, text: str, width: int) -> BeamSearch:
     )
 
 
-def token_losses(trace: TextRecording) -> Tensor:
+def token_losses(trace: Trace) -> Tensor:
     """−ln of the probability of each target token, given the true ones before it."""
     return -token_log_probabilities(trace["logits"], trace)
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from transformer.labs.what_if import Head
-from transformer.trace.transcript import TextRecording, attention_step
+from transformer.trace.address import Head, attention_step
+from transformer.trace.trace import Trace
 
 PATTERNS = ("previous", "next", "same", "first")
 
@@ -20,13 +20,13 @@ def pattern_cells(pattern: str, labels: list[str]) -> Tensor:
     return {"previous": offset == -1, "next": offset == 1, "first": (positions == 0) & (offset != 0)}[pattern]
 
 
-def one_cell(trace: TextRecording, kind: str, query: int, key: int) -> Tensor:
+def one_cell(trace: Trace, kind: str, query: int, key: int) -> Tensor:
     cells = torch.zeros(trace[attention_step(kind, 0)].shape[2:], dtype=torch.bool)
     cells[query, key] = True
     return cells
 
 
-def ranked(trace: TextRecording, kind: str, cells: Tensor) -> list[tuple[Head, float]]:
+def ranked(trace: Trace, kind: str, cells: Tensor) -> list[tuple[Head, float]]:
     """Each head's weight on `cells`, averaged over the queries that have any. Highest first; empty if none can."""
     if kind == "decoder":
         cells = cells.tril()

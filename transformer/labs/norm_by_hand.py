@@ -5,13 +5,13 @@ import torch
 from transformer.model.norms import BatchNorm, LayerNorm
 from transformer.trace.operations import Given
 from transformer.trace.recorder import Recorder, Tape
-from transformer.trace.recording import Recording
+from transformer.trace.trace import Trace
 
 NORMS = {"batch": BatchNorm, "layer": LayerNorm}
 
 
 @torch.no_grad()
-def normalize(table: list[list[float]], eps: float = 1e-5, gamma: float = 1, beta: float = 0) -> Recording:
+def normalize(table: list[list[float]], eps: float = 1e-5, gamma: float = 1, beta: float = 0) -> Trace:
     """Records "input", and "batch.…" and "layer.…" steps. Each sample plays one token: [1, sample, feature]."""
     tape = Tape()
     record = Recorder(tape)
@@ -21,5 +21,5 @@ def normalize(table: list[list[float]], eps: float = 1e-5, gamma: float = 1, bet
     for name, norm in norms.items():
         norm.get_parameter("gamma").fill_(gamma)
         norm.get_parameter("beta").fill_(beta)
-        norm(x, torch.ones(x.shape[:2], dtype=torch.bool), record.within(name))
-    return Recording(tape.steps, norms)
+        norm(x, torch.ones(x.shape[:2], dtype=torch.bool), record.within(norm=name))
+    return Trace(tape.steps, norms)

@@ -2,8 +2,9 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -11,8 +12,10 @@ from torch import Tensor
 from transformer.model.batch import pad
 from transformer.model.network import Transformer
 from transformer.model.norms import Norm
-from transformer.trace.operations import Operation
+from transformer.trace.address import Address
+from transformer.trace.operations import Normalize, Operation
 from transformer.trace.recorder import Recorder
+from transformer.trace.trace import Trace
 
 
 class Sentence(NamedTuple):
@@ -20,17 +23,24 @@ class Sentence(NamedTuple):
     target: tuple[int, ...]
 
 
-class Keeper:
-    """Keeps one norm's input and steps, and nothing else of the pass."""
+class Enough(Exception):
+    """Ends a pass whose rest nobody will look at."""
 
-    def __init__(self, norm: str) -> None:
-        self.names = {f"{norm}.{step}": step for step in ("mean", "variance", "output")}
-        self.names[norm.replace(".norm", ".residual")] = "input"
+
+class Keeper:
+    """Keeps one norm's input and steps, and ends the pass there."""
+
+    def __init__(self, norm: Address) -> None:
+        self.norm = norm
         self.kept: dict[str, Tensor] = {}
 
-    def hear(self, name: str, value: Tensor, operation: Operation) -> Tensor:
-        if name in self.names:
-            self.kept[self.names[name]] = value
+    def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
+        if address.beside("") == self.norm:
+            self.kept[address.role] = value
+            if isinstance(operation, Normalize):
+                self.kept["input"] = operation.x
+            if address.role == "output":
+                raise Enough
         return value
 
 
@@ -40,58 +50,60 @@ class Findings:
     changes: dict[str, Tensor]  # by experiment: how the first sentence's output moved, [token, feature]
 
 
-def norm_names(network: Transformer) -> list[str]:
-    """As the trace names them, such as "encoder.0.self_attention.norm"."""
-    modules = (name for name, module in network.named_modules() if isinstance(module, Norm))
-    return [name.replace("layers.", "").replace("around_", "") for name in modules]
+def norms_of(trace: Trace) -> list[Address]:
+    return [step.address.beside("") for step in trace.steps.values() if isinstance(step.operation, Normalize)]
 
 
-@torch.no_grad()
-def observe(
-    network: Transformer,
-    batch: Sequence[Sentence],
-    norm: str,
-    training: bool = True,
-    extra_padding: int = 0,
-    count_padding: bool = False,
-) -> dict[str, Tensor]:
-    """Runs a private copy, which shares the weights but has its own mode and running statistics. Dropout stays off."""
-    private = copy.deepcopy(network, {id(weight): weight for weight in network.parameters()})
-    for module in private.modules():
-        if isinstance(module, Norm):
-            module.train(training)
+def with_own_norms(network: Transformer, training: bool, count_padding: bool = False) -> Transformer:
+    """A copy that shares the weights, but whose norms have their own mode and running statistics. Dropout stays off."""
+
+    def private(module: torch.nn.Module) -> torch.nn.Module:
+        own = copy.copy(module)
+        own._modules = {name: private(child) for name, child in module.named_children()}
+        if isinstance(own, Norm):
+            own.training = training
+            own._buffers = {name: buffer.clone() for name, buffer in own.named_buffers()}
             if count_padding:
-                module.register_forward_pre_hook(lambda _, given: (given[0], torch.ones_like(given[1]), *given[2:]))
+                own._forward_pre_hooks = own._forward_pre_hooks.copy()
+                own.register_forward_pre_hook(lambda _, given: (given[0], torch.ones_like(given[1]), *given[2:]))
+        return own
+
+    return cast(Transformer, private(network))
+
+
+@torch.inference_mode()
+def observe(network: Transformer, batch: Sequence[Sentence], norm: Address, padding: int = 0) -> dict[str, Tensor]:
     keeper = Keeper(norm)
-    memory = private.encode(pad([each.source for each in batch], extra_padding), Recorder(keeper))
-    if norm.startswith("decoder"):
-        private.decode(pad([each.target for each in batch], extra_padding), memory, Recorder(keeper))
+    with suppress(Enough):
+        sources, targets = zip(*batch, strict=True)
+        network(pad(sources, padding), pad(targets, padding), Recorder(keeper))
     return keeper.kept
 
 
-def in_decoder(norm: str) -> str:
-    return norm.replace("encoder", "decoder")
+def in_decoder(norm: Address) -> Address:
+    return norm._replace(stack="decoder")
 
 
 def experiments(
-    network: Transformer, batch: Sequence[Sentence], stand_in: Sentence, norm: str, padding: int
+    network: Transformer, batch: Sequence[Sentence], stand_in: Sentence, norm: Address, padding: int
 ) -> Findings:
     """`batch[0]` is the person's own sentence. `stand_in` takes the place of the first batch-mate."""
     mine, *mates = batch
-    length = len(mine.source if norm.startswith("encoder") else mine.target)
-    baseline = observe(network, batch, norm)
+    length = len(mine.source if norm.stack == "encoder" else mine.target)
+    training = with_own_norms(network, training=True)
+    baseline = observe(training, batch, norm)
 
     def moved(after: dict[str, Tensor]) -> Tensor:
         return after["output"][0, :length] - baseline["output"][0, :length]
 
     # The last target token becomes the end token. The causal mask hides it from all before it.
     altered = mine._replace(target=(*mine.target[:-1], mine.source[-1]))
-    before, after = (observe(network, [first, *mates], in_decoder(norm))["output"] for first in (mine, altered))
+    before, after = (observe(training, [first, *mates], in_decoder(norm))["output"] for first in (mine, altered))
     changes = {
-        "mate": moved(observe(network, [mine, stand_in, *mates[1:]], norm)),
-        "padding_left_out": moved(observe(network, batch, norm, extra_padding=padding)),
-        "padding_counted": moved(observe(network, batch, norm, extra_padding=padding, count_padding=True)),
-        "inference": moved(observe(network, batch, norm, training=False)),
+        "mate": moved(observe(training, [mine, stand_in, *mates[1:]], norm)),
+        "padding_left_out": moved(observe(training, batch, norm, padding)),
+        "padding_counted": moved(observe(with_own_norms(network, True, count_padding=True), batch, norm, padding)),
+        "inference": moved(observe(network, batch, norm)),
         "future": (after - before)[0, : max(len(mine.target) - 1, 1)],
     }
     return Findings(baseline, changes)

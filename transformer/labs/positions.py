@@ -11,14 +11,14 @@ from transformer.model.network import Transformer
 from transformer.model.positions import sinusoids
 from transformer.trace.operations import Sinusoid
 from transformer.trace.recorder import Editor, Edits, Recorder, Tape
-from transformer.trace.recording import Recording
+from transformer.trace.trace import Trace
 
 
-def encoding(length: int, width: int, base: float) -> Recording:
+def encoding(length: int, width: int, base: float) -> Trace:
     """One step, "positions", whose cells can be explained."""
     tape = Tape()
     Recorder(tape)("positions", sinusoids(length, width, base)[None], Sinusoid(width, base))
-    return Recording(tape.steps)
+    return Trace(tape.steps)
 
 
 def similarity(code: Tensor) -> Tensor:

@@ -1,7 +1,6 @@
 """Two tiny Transformers, alike but for the norm, learn to reverse a sequence."""
 
 import threading
-import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,15 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from transformer.decoding import require
 from transformer.labs.bounds import Slots, seeded
 from transformer.model.batch import Batch
 from transformer.model.config import Config
 from transformer.model.network import Transformer
+from transformer.running.decoding import require
 
 SYMBOLS, LENGTH = 6, 4  # easy enough to get somewhere in seconds, even with batches of one
 STEPS, STEPS_PER_POINT = 400, 25
-MAX_SECONDS = 60
 MAX_BATCH = 64
 UNSEEN_SEQUENCES = 128
 CLEAR_LEAD = 0.05
@@ -57,53 +55,42 @@ def attempt(network: Transformer, sequences: Tensor) -> tuple[Tensor, float]:
 
 
 class Race:
-    """Both start from the same weights and see the same batches."""
+    """Both start from the same weights and see the same batches. It trains only while it is asked to go on."""
 
-    def __init__(self, settings: Settings, steps: int = STEPS) -> None:
-        self.settings, self.steps = settings, steps
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.points: list[Point] = []
-        self.running = False
-        self.stopping = threading.Event()
-
-    def start(self) -> None:
-        """Runs in the background, if the server has room for another race."""
-
-        def run_and_leave() -> None:
-            try:
-                self.run()
-            finally:
-                SLOTS.free.release()
-                self.running = False
-
-        SLOTS.take()
-        self.running = True
-        threading.Thread(target=run_and_leave, daemon=True).start()
-
-    def run(self) -> None:
-        settings, deadline = self.settings, time.monotonic() + MAX_SECONDS
-        networks = {}
+        self.working = threading.Lock()
+        self.networks = {}
         for norm in ("layer", "batch"):
             with seeded(settings.seed):
-                networks[norm] = Transformer(Config(SYMBOLS + 1, 32, 2, 64, 1, 1, dropout=0, norm=norm))
-        optimizers = {
+                self.networks[norm] = Transformer(Config(SYMBOLS + 1, 32, 2, 64, 1, 1, dropout=0, norm=norm))
+        self.optimizers = {
             norm: torch.optim.Adam(each.parameters(), settings.learning_rate, fused=True)
-            for norm, each in networks.items()
+            for norm, each in self.networks.items()
         }
-        generator = torch.Generator().manual_seed(settings.seed)
-        unseen = torch.randint(SYMBOLS, (UNSEEN_SEQUENCES, LENGTH), generator=generator)
+        self.generator = torch.Generator().manual_seed(settings.seed)
+        self.unseen = torch.randint(SYMBOLS, (UNSEEN_SEQUENCES, LENGTH), generator=self.generator)
 
-        for step in range(STEPS_PER_POINT, self.steps + 1, STEPS_PER_POINT):
-            batches = torch.randint(SYMBOLS, (STEPS_PER_POINT, settings.batch_size, LENGTH), generator=generator)
+    @property
+    def step(self) -> int:
+        return self.points[-1].step if self.points else 0
+
+    def go_on(self) -> None:
+        """Trains both up to their next point."""
+        with SLOTS.held(), self.working:
+            shape = (STEPS_PER_POINT, self.settings.batch_size, LENGTH)
+            batches, step = torch.randint(SYMBOLS, shape, generator=self.generator), self.step + STEPS_PER_POINT
             self.points += [
-                Point(norm, step, *train(networks[norm], optimizers[norm], batches, unseen)) for norm in networks
+                Point(norm, step, *train(network, self.optimizers[norm], batches, self.unseen))
+                for norm, network in self.networks.items()
             ]
-            if self.stopping.is_set() or time.monotonic() > deadline:
-                return
 
-    def verdict(self) -> str:
-        """The norm whose inference accuracy ended clearly higher, or "tie"."""
-        layer, batch = (point.inference_accuracy for point in self.points[-2:])
-        return "tie" if abs(layer - batch) < CLEAR_LEAD else "layer" if layer > batch else "batch"
+
+def verdict(layer: Point, batch: Point) -> str:
+    """The norm whose inference accuracy is clearly higher, or "tie"."""
+    lead = layer.inference_accuracy - batch.inference_accuracy
+    return "tie" if abs(lead) < CLEAR_LEAD else "layer" if lead > 0 else "batch"
 
 
 def train(

@@ -62,9 +62,8 @@ class Attentive(nn.Module):
         self.layers = nn.ModuleList(MultiHeadAttention(Config(0, width, heads=1)) for _ in range(design.depth))
 
     def forward(self, x: Tensor) -> Tensor:
-        masks = Masks(
-            torch.ones(x.shape[:2], dtype=torch.bool), None if self.both_ways else lower_triangle(*x.shape[:2])
-        )
+        real = torch.ones(x.shape[:2], dtype=torch.bool)
+        masks = Masks(real, None if self.both_ways else lower_triangle(real))
         for layer in self.layers:
             x = layer(x, x, masks)
         return x

@@ -1,12 +1,12 @@
 """One layer, of the encoder or of the decoder."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from transformer.model import parts
-from transformer.model.config import Config
 from transformer.model.masks import Masks
+from transformer.trace.operations import Add
 from transformer.trace.recorder import OFF, Recorder
 
 
@@ -20,26 +20,38 @@ class Memory(NamedTuple):
 class Layer(nn.Module):
     """Self-attention, then cross-attention if there is an encoder to read, then feed-forward."""
 
-    def __init__(self, config: Config, reads_memory: bool = False) -> None:
+    def __init__(
+        self,
+        self_attention: nn.Module,
+        cross_attention: nn.Module | None,
+        feed_forward: nn.Module,
+        new_norm: Callable[[], nn.Module],
+        dropout: float,
+    ) -> None:
         super().__init__()
-        self.self_attention = parts.ATTENTIONS[config.self_attention](config)
-        self.around_self_attention = parts.add_norm(config)
-        if reads_memory:
-            self.cross_attention = parts.ATTENTIONS[config.cross_attention](config)
-            self.around_cross_attention = parts.add_norm(config)
-        self.feed_forward = parts.FEED_FORWARDS[config.feed_forward](config)
-        self.around_feed_forward = parts.add_norm(config)
+        self.self_attention = self_attention
+        self.around_self_attention = nn.ModuleDict({"norm": new_norm()})
+        if cross_attention is not None:
+            self.cross_attention = cross_attention
+            self.around_cross_attention = nn.ModuleDict({"norm": new_norm()})
+        self.feed_forward = feed_forward
+        self.around_feed_forward = nn.ModuleDict({"norm": new_norm()})
+        self.dropout = nn.Dropout(dropout)
 
     def forward(self, x: Tensor, masks: Masks, memory: Memory | None = None, record: Recorder = OFF) -> Tensor:
-        def attend_to_self(x: Tensor, record: Recorder) -> Tensor:
-            return self.self_attention(x, x, masks, record)
+        """Three times x = Norm(x + Sublayer(x)): post-norm, as in the paper."""
+        record = record.within(sublayer="self_attention")
+        change = self.dropout(self.self_attention(x, x, masks, record))
+        x = record("residual", x + change, Add(x, change))
+        x = self.around_self_attention["norm"](x, masks.padding, record.within(norm="norm"))
 
-        def attend_to_memory(x: Tensor, record: Recorder) -> Tensor:
-            assert memory is not None
-            return self.cross_attention(x, memory.vectors, memory.masks, record)
-
-        real = masks.padding
-        x = self.around_self_attention(x, attend_to_self, real, record.within("self_attention"))
         if memory is not None:
-            x = self.around_cross_attention(x, attend_to_memory, real, record.within("cross_attention"))
-        return self.around_feed_forward(x, self.feed_forward, real, record.within("feed_forward"))
+            record = record.within(sublayer="cross_attention")
+            change = self.dropout(self.cross_attention(x, memory.vectors, memory.masks, record))
+            x = record("residual", x + change, Add(x, change))
+            x = self.around_cross_attention["norm"](x, masks.padding, record.within(norm="norm"))
+
+        record = record.within(sublayer="feed_forward")
+        change = self.dropout(self.feed_forward(x, record))
+        x = record("residual", x + change, Add(x, change))
+        return self.around_feed_forward["norm"](x, masks.padding, record.within(norm="norm"))

@@ -26,10 +26,10 @@ class Transformer(nn.Module):
         self.output = None if config.output == "none" else parts.OUTPUTS[config.output](config)
 
     def encode(self, source: Batch, record: Recorder = OFF) -> Memory:
-        return self.encoder(source, self.embedding, None, record.within("encoder"))
+        return self.encoder(source, self.embedding, None, record.within(stack="encoder"))
 
-    def decode(self, target: Batch, memory: Memory | None, record: Recorder = OFF, start: int = 0) -> Memory:
-        return self.decoder(target, self.embedding, memory, record.within("decoder"), start)
+    def decode(self, target: Batch, memory: Memory | None, record: Recorder = OFF) -> Memory:
+        return self.decoder(target, self.embedding, memory, record.within(stack="decoder"))
 
     def logits(self, last: Memory, record: Recorder = OFF) -> Tensor:
         assert self.output is not None

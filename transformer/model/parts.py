@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 from torch import nn
 
-from transformer.model.add_norm import AddNorm
 from transformer.model.attention import MultiHeadAttention
 from transformer.model.config import Config
 from transformer.model.feed_forward import FeedForward
+from transformer.model.layers import Layer
 from transformer.model.norms import BatchNorm, LayerNorm
 from transformer.model.output import Output
 from transformer.model.positions import SinusoidalPositions
 from transformer.model.variants.gated import GatedFeedForward
 from transformer.model.variants.outputs import MaskedWordOutput, ScaledOutput
 from transformer.model.variants.positions import LearnedPositions, NoPositions, PositionsAndSegments
-from transformer.model.variants.pre_norm import PreNorm
+from transformer.model.variants.pre_norm import PreNormLayer
 from transformer.model.variants.relative import RelativeAttention, UnscaledAttention
 from transformer.model.variants.rms_norm import RMSNorm
 from transformer.model.variants.rotary import RotaryAttention
@@ -36,12 +36,18 @@ ATTENTIONS: Choices = {
 FEED_FORWARDS: Choices = {"plain": FeedForward, "gated": GatedFeedForward}
 OUTPUTS: Choices = {"linear": Output, "scaled": ScaledOutput, "masked_word": MaskedWordOutput}
 NORMS: dict[str, Callable[[int, float], nn.Module]] = {"layer": LayerNorm, "batch": BatchNorm, "rms": RMSNorm}
-PLACEMENTS = {"post": AddNorm, "pre": PreNorm}
+LAYERS = {"post": Layer, "pre": PreNormLayer}
 
 
 def norm(config: Config) -> nn.Module:
     return NORMS[config.norm](config.d_model, config.norm_eps)
 
 
-def add_norm(config: Config) -> AddNorm:
-    return PLACEMENTS[config.norm_placement](norm(config), config.dropout)
+def layer(config: Config, reads_memory: bool = False) -> Layer:
+    return LAYERS[config.norm_placement](
+        ATTENTIONS[config.self_attention](config),
+        ATTENTIONS[config.cross_attention](config) if reads_memory else None,
+        FEED_FORWARDS[config.feed_forward](config),
+        lambda: norm(config),
+        config.dropout,
+    )

@@ -23,8 +23,8 @@ class SinusoidalPositions(nn.Module):
         super().__init__()
         self.d_model = config.d_model
 
-    def forward(self, x: Tensor, start: int, real: Tensor, record: Recorder) -> Tensor:
-        """x is [batch, token, d_model], and its first token stands at position `start`."""
-        code = sinusoids(start + x.shape[1], self.d_model)[start:].to(x.device)
+    def forward(self, x: Tensor, real: Tensor, record: Recorder) -> Tensor:
+        """x is [batch, token, d_model]."""
+        code = sinusoids(x.shape[1], self.d_model).to(x.device)
         positions = record("positions", code.expand_as(x), Sinusoid(self.d_model, BASE))
         return record("input", x + positions, Add(x, positions))

@@ -1,27 +1,35 @@
-"""`record(name, value, operation)`: the one call that the model makes to be seen."""
+"""`record(role, value, operation)`: the one call that the model makes to be seen."""
 
 import linecache
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from torch import Tensor
 
 from transformer.errors import InputError
+from transformer.trace.address import Address
 from transformer.trace.operations import Operation
 
-Edits = Mapping[str, Callable[[Tensor], Tensor]]
+Edit = Callable[[Tensor], Tensor]
+Edits = Mapping[str, Edit]
+
+TOP = Address()
 
 
 @dataclass(frozen=True)
 class Step:
-    name: str
+    address: Address
     value: Tensor
     operation: Operation
     file: str
     line_number: int
     edited: bool
+
+    @property
+    def name(self) -> str:
+        return self.address.name
 
     @property
     def source(self) -> str:
@@ -30,24 +38,25 @@ class Step:
 
 
 class Listener(Protocol):
-    def hear(self, name: str, value: Tensor, operation: Operation) -> Tensor:
+    def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
         """Sees a step's value, and returns the value that the model goes on with."""
 
 
 class Recorder:
-    """Names the steps of one part of the model, and hands them to the run's listener, if any."""
+    """Gives the steps of one part of the model their address, and hands them to the run's listener, if any."""
 
-    def __init__(self, listener: Listener | None = None, prefix: str = "") -> None:
+    def __init__(self, listener: Listener | None = None, address: Address = TOP) -> None:
         self.listener = listener
-        self.prefix = prefix
+        self.address = address
 
-    def within(self, part: str | int) -> "Recorder":
-        return Recorder(self.listener, f"{self.prefix}{part}.")
+    def within(self, **part: Any) -> "Recorder":
+        """`part` is a field of the address, such as `layer=0`."""
+        return self if self.listener is None else Recorder(self.listener, self.address._replace(**part))
 
-    def __call__(self, name: str, value: Tensor, operation: Operation) -> Tensor:
+    def __call__(self, role: str, value: Tensor, operation: Operation) -> Tensor:
         if self.listener is None:
             return value
-        return self.listener.hear(self.prefix + name, value, operation)
+        return self.listener.hear(self.address.beside(role), value, operation)
 
 
 OFF = Recorder()
@@ -59,8 +68,8 @@ class Editor:
     def __init__(self, edits: Edits | None = None) -> None:
         self.edits = edits or {}
 
-    def hear(self, name: str, value: Tensor, operation: Operation) -> Tensor:
-        if name not in self.edits:
+    def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
+        if not self.edits or (name := address.name) not in self.edits:
             return value
         try:
             edited = self.edits[name](value.clone())  # a copy, since an edit may work in place
@@ -78,9 +87,10 @@ class Tape(Editor):
         super().__init__(edits)
         self.steps: dict[str, Step] = {}
 
-    def hear(self, name: str, value: Tensor, operation: Operation) -> Tensor:
+    def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
         # Operations name their operands by identity, so each step gets a tensor object of its own.
-        value = super().hear(name, value, operation).detach()
-        caller = sys._getframe(2)
-        self.steps[name] = Step(name, value, operation, caller.f_code.co_filename, caller.f_lineno, name in self.edits)
+        value = super().hear(address, value, operation).detach()
+        caller, name = sys._getframe(2), address.name
+        edited = name in self.edits
+        self.steps[name] = Step(address, value, operation, caller.f_code.co_filename, caller.f_lineno, edited)
         return value

@@ -11,11 +11,12 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from transformer.errors import InputError
-from transformer.text import Tokens
+from transformer.text.vocabulary import Tokens
+from transformer.trace.address import Address
 from transformer.trace.arithmetic import Expression, Index
 from transformer.trace.operations.base import Axes, Operation, Reader
 from transformer.trace.recorder import Step
-from transformer.trace.transcript import TextRecording, Transcript
+from transformer.trace.transcript import Transcript
 
 FORMAT = 1
 METADATA_KEY = "glass_transformer_trace"
@@ -35,11 +36,11 @@ class Stored(Operation):
         raise InputError("stored_trace")
 
 
-def to_bytes(trace: TextRecording) -> bytes:
-    steps = [{"name": name, "axes": trace.axes(name), "edited": step.edited} for name, step in trace.steps.items()]
-    metadata = json.dumps({"format": FORMAT, "transcript": asdict(trace.transcript), "steps": steps})
+def to_bytes(steps: dict[str, Step], axes_of: Callable[[str], Axes], transcript: Transcript) -> bytes:
+    listed = [{"name": name, "axes": axes_of(name), "edited": step.edited} for name, step in steps.items()]
+    metadata = json.dumps({"format": FORMAT, "transcript": asdict(transcript), "steps": listed})
     # Copies, because steps may share memory and safetensors refuses that.
-    tensors = {name: tensor.clone(memory_format=torch.contiguous_format) for name, tensor in trace.items()}
+    tensors = {name: step.value.clone(memory_format=torch.contiguous_format) for name, step in steps.items()}
     return safetensors.torch.save(tensors, {METADATA_KEY: metadata})
 
 
@@ -50,7 +51,14 @@ def read(path: Path) -> tuple[dict[str, Step], Transcript]:
             if saved["format"] > FORMAT:
                 raise InputError("newer_format", path=path, found=saved["format"], known=FORMAT)
             steps = {
-                name: Step(name, file.get_tensor(name).clone(), Stored(tuple(step["axes"])), "", 0, step["edited"])
+                name: Step(
+                    Address.parse(name),
+                    file.get_tensor(name).clone(),
+                    Stored(tuple(step["axes"])),
+                    "",
+                    0,
+                    step["edited"],
+                )
                 for step in saved["steps"]
                 for name in [step["name"]]
             }

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from transformer.checkpoints.folder import START
 from transformer.errors import InputError
-from transformer.spelling import SPELLINGS
-from transformer.text import Vocabulary
+from transformer.text.spelling import SPELLINGS
+from transformer.text.vocabulary import Vocabulary
 from transformer.training.corpus import Pair
 from transformer.training.variation import vary
 

@@ -8,8 +8,8 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from transformer.errors import InputError
-from transformer.run import Model
-from transformer.spelling import SPELLINGS, has_chinese
+from transformer.running.model import Model
+from transformer.text.spelling import SPELLINGS, has_chinese
 from transformer.training.corpus import Pair
 
 # Other scripts that put no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, and Japanese kana.

@@ -1,8 +1,10 @@
-"""The browser's script and styles, and the copy of Plotly that ships inside the `plotly` package."""
+"""The browser's modules and styles, and the copy of Plotly that ships inside the `plotly` package."""
 
+import base64
 import json
 import re
-from functools import lru_cache
+from hashlib import sha256
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,25 +13,25 @@ from transformer.catalogue import ENTRIES
 FOLDER = Path(__file__).parent / "browser"
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+_WORDS = {key.removeprefix("browser."): entry for key, entry in ENTRIES.items() if key.startswith("browser.")}
+_IMPORT = re.compile(r'^(import .* from )"\./(.+)";$', re.MULTILINE)
+
+TEXTS = {path.name: path.read_text(encoding="utf-8") for path in sorted(FOLDER.iterdir()) if path.suffix in MEDIA_TYPES}
+TEXTS["catalogue.js"] = f"export const CATALOGUE = {json.dumps(_WORDS)};\n"
+VERSION = sha256(repr((TEXTS, version("plotly"))).encode()).hexdigest()[:12]
 
 
-def read(name: str) -> str:
-    return (FOLDER / name).read_text(encoding="utf-8")
+def imported_by(name: str) -> set[str]:
+    """The module, and all that it needs."""
+    return {name}.union(*(imported_by(each) for _, each in _IMPORT.findall(TEXTS[name])))
 
 
-@lru_cache(maxsize=1)
-def script() -> str:
-    """`mount.js` and all it imports as one script, which also works inside a single HTML file."""
-    words = {key.removeprefix("browser."): entry for key, entry in ENTRIES.items() if key.startswith("browser.")}
-    modules = {"catalogue.js": f"const CATALOGUE = {json.dumps(words)};"}
-
-    def add(name: str) -> None:
-        if name not in modules:
-            source = read(name)
-            for imported in _IMPORT.findall(source):
-                add(imported)
-            modules[name] = re.sub(r"^export ", "", _IMPORT.sub("", source), flags=re.MULTILINE)
-
-    add("mount.js")
-    return "\n".join(modules.values())
+def inlined(name: str) -> dict[str, str]:
+    """An import map that holds those modules themselves, for a single HTML file. Each is "glass/NAME" in it."""
+    sources = {each: _IMPORT.sub(r'\1"glass/\2";', TEXTS[each]) for each in sorted(imported_by(name))}
+    return {
+        f"glass/{each}": f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
+        for each, source in sources.items()
+    }

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_max_pool2d
 
+from transformer.trace.address import attention_step
 from transformer.trace.operations.attention import shared_head
-from transformer.trace.transcript import TextRecording, attention_step
+from transformer.trace.trace import Trace
 from transformer.views.panel import Payload, packed
 
 THUMBNAIL = 32  # pixels a side, at most
@@ -24,11 +25,11 @@ class Selection:
     hide: bool = False  # start and end tokens
 
 
-def head_count(trace: TextRecording, kind: str) -> int:
+def head_count(trace: Trace, kind: str) -> int:
     return trace[attention_step(kind, 0)].shape[1]
 
 
-def clearest_head(trace: TextRecording) -> Selection:
+def clearest_head(trace: Trace) -> Selection:
     """The head, of cross-attention if there is any, that most sharply pairs each word with a word of its own."""
     layers = trace.attention_layers()
     kind = list(layers)[-1]
@@ -42,19 +43,7 @@ def clearest_head(trace: TextRecording) -> Selection:
     return selection
 
 
-def in_range(selection: Selection, trace: TextRecording) -> Selection:
-    layers = trace.attention_layers()
-    _, heads, queries, _ = trace[attention_step(selection.kind, 0)].shape
-    return Selection(
-        selection.kind,
-        min(max(selection.layer, 0), layers[selection.kind] - 1),
-        min(max(selection.head, MEAN), heads - 1),
-        min(max(selection.token, 0), queries - 1),
-        selection.hide,
-    )
-
-
-def overview(trace: TextRecording) -> list[Payload]:
+def overview(trace: Trace) -> list[Payload]:
     kinds = []
     for kind, layers in trace.attention_layers().items():
         name = attention_step(kind, 0)
@@ -84,7 +73,7 @@ def overview(trace: TextRecording) -> list[Payload]:
     return kinds
 
 
-def every_head(trace: TextRecording) -> list[tuple[str, int, int]]:
+def every_head(trace: Trace) -> list[tuple[str, int, int]]:
     return [
         (kind, layer, head)
         for kind, layers in trace.attention_layers().items()
@@ -93,8 +82,8 @@ def every_head(trace: TextRecording) -> list[tuple[str, int, int]]:
     ]
 
 
-def weights_ahead(trace: TextRecording) -> dict[str, Payload]:
-    if sum(tensor.numel() for name, tensor in trace.items() if name.endswith(".weights")) > SENT_AHEAD:
+def weights_ahead(trace: Trace) -> dict[str, Payload]:
+    if sum(step.value.numel() for step in trace.steps.values() if step.address.role == "weights") > SENT_AHEAD:
         return {}
     return {head_id(*each): {"weights": packed(_weights(trace, *each))} for each in every_head(trace)}
 
@@ -103,7 +92,7 @@ def head_id(kind: str, layer: int, head: int) -> str:
     return f"{kind}.{layer}.{head}"
 
 
-def head_numbers(trace: TextRecording, kind: str, layer: int, head: int) -> dict[str, Tensor]:
+def head_numbers(trace: Trace, kind: str, layer: int, head: int) -> dict[str, Tensor]:
     """One head's weights and, unless it is the mean, the vectors and scores behind them."""
     numbers = {"weights": _weights(trace, kind, layer, head)}
     if head == MEAN:
@@ -118,17 +107,17 @@ def head_numbers(trace: TextRecording, kind: str, layer: int, head: int) -> dict
     return numbers
 
 
-def opened(trace: TextRecording, kind: str, layer: int, head: int) -> dict[str, Payload]:
+def opened(trace: Trace, kind: str, layer: int, head: int) -> dict[str, Payload]:
     numbers = head_numbers(trace, kind, layer, head)
     return {head_id(kind, layer, head): {key: packed(tensor) for key, tensor in numbers.items()}}
 
 
-def _weights(trace: TextRecording, kind: str, layer: int, head: int) -> Tensor:
+def _weights(trace: Trace, kind: str, layer: int, head: int) -> Tensor:
     weights = trace[attention_step(kind, layer)][0]
     return weights.mean(dim=0) if head == MEAN else weights[head]
 
 
-def _words(trace: TextRecording, kind: str) -> tuple[Tensor, Tensor]:
+def _words(trace: Trace, kind: str) -> tuple[Tensor, Tensor]:
     """Which queries and keys are not start or end tokens. A cross-attention row goes by the token it predicts."""
     name = attention_step(kind, 0)
     queries = trace.transcript.following if kind == "cross" else trace.tokens_along(name, "query")

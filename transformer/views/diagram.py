@@ -1,51 +1,49 @@
 """The architecture as boxes, read off the steps that really ran."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import groupby
 
 from transformer.catalogue import phrase
 from transformer.model.config import Config
+from transformer.trace.address import Address
 from transformer.views import naming
 from transformer.views.panel import Payload
 
 _NORM_NAMES = {"layer": "LayerNorm", "batch": "BatchNorm", "rms": "RMSNorm"}
 
 
-def box_of(name: str, config: Config) -> str:
-    own = naming.part(name)
-    if "." not in name or name.startswith("output_layer"):
-        return own if own in ("probabilities", naming.NEXT_WORD) else "logits"
-    if naming.layer_of(name) is None:
-        if "norm." in name:
+def box_of(address: Address, config: Config) -> str:
+    role = address.role
+    if not address.stack:
+        return role if role in ("probabilities", naming.NEXT_WORD) else "logits"
+    if address.layer is None:
+        if address.norm:
             return "norm"
-        if own in ("tokens", "embedding") or (own == "input" and config.positions == "none"):
+        if role in ("tokens", "embedding") or (role == "input" and config.positions == "none"):
             return "embedding"
-        return "masks" if own.endswith("mask") else "output" if own == "stack_output" else "positions"
-    if own == "residual" or ".norm." in name:
-        return "add_norm" if config.norm_placement == "post" else "add" if own == "residual" else "norm"
-    sublayer = name.split(".")[2]
-    return "masked_attention" if sublayer == "self_attention" and name.startswith("decoder") else sublayer
+        return "masks" if role in ("padding_mask", "causal_mask") else "output" if role == "output" else "positions"
+    if role == "residual" or address.norm:
+        return "add_norm" if config.norm_placement == "post" else "add" if role == "residual" else "norm"
+    masked = (address.stack, address.sublayer) == ("decoder", "self_attention")
+    return "masked_attention" if masked else address.sublayer
 
 
-def diagram(names: Sequence[str], config: Config, current: str, layer: int, language: str) -> list[Payload]:
+def diagram(steps: Mapping[str, Address], config: Config, current: str, layer: int, language: str) -> list[Payload]:
     """A column for each stack, bottom box first. Of the layers, it shows the chosen one."""
     depths = {"encoder": config.encoder_layers, "decoder": config.decoder_layers}
+    stacks = [stack for stack, depth in depths.items() if depth]
     columns = []
-    for stack in filter(depths.__getitem__, depths):
+    for stack in stacks:
         shown = min(layer, depths[stack] - 1)
-        owners = (stack, "logits", "probabilities", "output_layer", naming.NEXT_WORD)
-        is_last = stack == "decoder" or not config.decoder_layers
         own = [
-            name
-            for name in names
-            if name.startswith(owners if is_last else stack) and naming.layer_of(name) in (None, shown)
+            name for name, each in steps.items() if (each.stack or stacks[-1]) == stack and each.layer in (None, shown)
         ]
         boxes = []
-        for (kind, in_layer), group in groupby(own, lambda name: (box_of(name, config), naming.layer_of(name))):
-            steps = list(group)
+        for (kind, in_layer), group in groupby(own, lambda name: (box_of(steps[name], config), steps[name].layer)):
+            names = list(group)
             label = phrase(f"walkthrough.box_{kind}", language, norm=_NORM_NAMES[config.norm])
             boxes.append(
-                {"kind": kind, "label": label, "steps": steps, "layered": in_layer is not None, "on": current in steps}
+                {"kind": kind, "label": label, "steps": names, "layered": in_layer is not None, "on": current in names}
             )
         columns.append(
             {

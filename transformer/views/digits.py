@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from transformer.catalogue import phrase
 from transformer.trace.arithmetic import Expression, Formula, Operand
+from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Payload
 
@@ -28,8 +29,8 @@ def number(value: float) -> str:
 
 
 class Writer:
-    def __init__(self, language: str, whole: bool = False, swap_factors: bool = False) -> None:
-        self.language, self.whole, self.swap_factors = language, whole, swap_factors
+    def __init__(self, trace: Trace, language: str, whole: bool = False, swap_factors: bool = False) -> None:
+        self.trace, self.language, self.whole, self.swap_factors = trace, language, whole, swap_factors
         self.has_long_sum = False
 
     def line(self, subject: str, expression: Expression) -> Payload:
@@ -45,7 +46,12 @@ class Writer:
     def write(self, node: Expression) -> list[Piece]:
         if isinstance(node, Operand):
             return [
-                {"text": number(node.value), "name": node.name, "index": node.index, "role": naming.role(node.name)}
+                {
+                    "text": number(node.value),
+                    "name": node.name,
+                    "index": node.index,
+                    "role": naming.colour(self.trace, node.name),
+                }
             ]
         if not isinstance(node, Formula):
             return [number(node.value)]

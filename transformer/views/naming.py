@@ -1,8 +1,7 @@
 """What a step is called on screen: its lesson, its symbol and its colour."""
 
-import re
-
-from transformer.trace.recording import Recording
+from transformer.trace.address import Address
+from transformer.trace.trace import Trace
 
 NEXT_WORD = "next_word"  # a last stop after the recorded steps, which shows the choice of each token
 
@@ -20,45 +19,57 @@ _SYMBOLS = {
 # The vectors that flow from one sublayer to the next. Whatever reads them calls them X.
 _STREAM = {"input", "residual", "norm_output", "stack_output", "output_layer_scaled", "output_layer_activation"}
 
+# By the step that they make: the subscript of a linear layer's W and b.
+_SUBSCRIPTS = {
+    "q": "_Q", "k": "_K", "v": "_V", "attention_output": "_O", "hidden": "_1", "feed_forward_output": "_2",
+    "content": "_3",
+}  # fmt: skip
 
-def part(name: str) -> str:
-    """A step's name without its stack and layer: "q", "norm_output", "logits"."""
-    *owners, last = name.split(".")
-    if owners == ["output_layer"]:
-        return f"output_layer_{last}"
-    if last != "output":
-        return last
-    owner = owners[-1] if owners else "norm"
-    return next((f"{kind}_output" for kind in ("attention", "feed_forward", "norm") if kind in owner), "stack_output")
+_COLOURS = {"q": "q", "k": "k", "v": "v", "q_rotated": "q", "k_rotated": "k"}
 
 
-def symbol(name: str, as_operand: bool = False) -> str:
-    return "X" if as_operand and part(name) in _STREAM else _SYMBOLS[part(name)]
+def part(address: Address) -> str:
+    """What a step is, whatever its stack and layer: "q", "norm_output", "logits"."""
+    if address.sublayer == "output_layer" and not address.norm:
+        return f"output_layer_{address.role}"
+    if address.role != "output":
+        return address.role
+    owner = "norm" if address.norm else "attention" if address.in_attention else address.sublayer or "stack"
+    return f"{owner}_output"
 
 
-def role(name: str) -> str:
+def symbol(address: Address, as_operand: bool = False) -> str:
+    return "X" if as_operand and part(address) in _STREAM else _SYMBOLS[part(address)]
+
+
+def subscript(address: Address) -> str:
+    return _SUBSCRIPTS.get(part(address), "")
+
+
+def colour(trace: Trace, name: str) -> str:
     """ "q", "k" or "v" for those steps and their weights; otherwise ""."""
-    found = re.search(r"\.(?:w_)?([qkv])(?:_rotated|\.weight|\.bias)?$", name)
-    return found[1] if found else ""
+    steps = [name] if name in trace else trace.readers.get(name, [])
+    return _COLOURS.get(trace.address(steps[0]).role, "") if steps else ""
 
 
-def lesson(recording: Recording, name: str) -> str:
+def lesson(trace: Trace, name: str) -> str:
     """The key, in the catalogue of steps, of the text that is true of this step."""
     if name == NEXT_WORD:
         return name
-    own, operation = part(name), recording.step(name).operation
-    if "cross_attention" in name and own in ("q", "k", "v", "weights"):
+    address, operation = trace.address(name), trace.step(name).operation
+    own, decoding = part(address), address.stack == "decoder"
+    if address.sublayer == "cross_attention" and own in ("q", "k", "v", "weights"):
         return f"cross_{own}"
-    if own == "tokens" and name.startswith("decoder") and "encoder.tokens" in recording:
+    if own == "tokens" and decoding and trace.source_ids:
         return "decoder_tokens"
-    if own == "stack_output" and name.startswith("encoder") and "decoder.tokens" in recording:
+    if own == "stack_output" and not decoding and trace.target_ids:
         return "memory"
-    if own == "masked" and name.startswith("decoder") and "self_attention" in name:
+    if own == "masked" and decoding and address.sublayer == "self_attention":
         return "causally_masked"
     if own == "normalized":
-        statistic = recording.steps.get(name.replace("normalized", "mean"))
+        statistic = trace.steps.get(address.beside("mean").name)
         return "rms_normalized" if statistic is None else f"{statistic.operation.kind}_normalized"
-    if own in ("logits", "probabilities") and "decoder.tokens" not in recording:
+    if own in ("logits", "probabilities") and not trace.target_ids:
         return f"masked_word_{own}"
     return {
         ("positions", "lookup"): "learned_positions",
@@ -66,12 +77,3 @@ def lesson(recording: Recording, name: str) -> str:
         ("mean", "running"): "running_mean",
         ("variance", "running"): "running_variance",
     }.get((own, operation.kind), own)
-
-
-def layer_of(name: str) -> int | None:
-    found = re.match(r"(?:encoder|decoder)\.(\d+)\.", name)
-    return int(found[1]) if found else None
-
-
-def in_layer(name: str, layer: int) -> str:
-    return re.sub(r"^(encoder|decoder)\.\d+\.", rf"\g<1>.{layer}.", name)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from torch import Tensor
 
 from transformer.catalogue import phrase
-from transformer.text import Vocabulary
-from transformer.trace.transcript import TextRecording, attention_step
+from transformer.text.vocabulary import Vocabulary
+from transformer.trace.address import attention_step
+from transformer.trace.trace import Trace
 from transformer.views.panel import Axis, Panel, Payload, payloads
 
 CANDIDATES = 8
@@ -29,7 +30,7 @@ def candidate_bars(
 
 
 def next_word_scene(
-    trace: TextRecording, vocabulary: Vocabulary, position: int, layer: int, head: int, language: str, columns: bool
+    trace: Trace, vocabulary: Vocabulary, position: int, layer: int, head: int, language: str, columns: bool
 ) -> Payload:
     def say(key: str, **values: object) -> str:
         return phrase(key, language, **values)
@@ -55,7 +56,8 @@ def next_word_scene(
         "weights",
         name=name,
         index=(0, head, 0, 0),
-        flags={"masked": trace[name.replace("weights", "masked")][0, head, :seen, : len(keys)].isneginf()},
+        flags={"masked": trace[trace.address(name).beside("masked").name][0, head, :seen, : len(keys)].isneginf()},
+        attention=True,
     )
     chosen = transcript.following.ids[position]
     supplied = transcript.forced or seen < transcript.given

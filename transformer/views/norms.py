@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from transformer.catalogue import phrase
-from transformer.trace.recording import Recording
+from transformer.trace.address import Address
+from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.digits import Writer
 from transformer.views.panel import Axis, Panel, Payload, payloads
@@ -15,8 +16,12 @@ NAMES = {"batch": "BatchNorm", "layer": "LayerNorm"}
 MOVED = 1e-9
 
 
+def steps_of(norm: str) -> list[str]:
+    return [Address(norm=norm, role=role).name for role in ("mean", "variance", "normalized", "output")]
+
+
 def by_hand(
-    now: Recording, before: Recording | None, chosen: str, cell: tuple[int, int], whole: bool, language: str
+    now: Trace, before: Trace | None, chosen: str, cell: tuple[int, ...], whole: bool, language: str
 ) -> Payload:
     """Both norms' results, and the arithmetic of one cell of the `chosen` norm."""
     _, samples, features = now["input"].shape
@@ -45,11 +50,11 @@ def by_hand(
         sides.append({"norm": norm, "title": title, "text": text, "panels": payloads([result, groups])})
 
     lines = []
-    for step in ("mean", "variance", "normalized", "output"):
-        name = f"{chosen}.{step}"
+    for name in steps_of(chosen):
+        address = now.address(name)
         own = tuple(min(i, size - 1) for i, size in zip(index, now[name].shape, strict=True))
-        subject = f"{NAMES[chosen]} Y[{index[1]}, {index[2]}]" if step == "output" else naming.symbol(name)
-        lines.append(Writer(language, whole).line(subject, now.explain(name, own).expression))
+        subject = f"{NAMES[chosen]} Y[{index[1]}, {index[2]}]" if address.role == "output" else naming.symbol(address)
+        lines.append(Writer(now, language, whole).line(subject, now.explain(name, own).expression))
     return {"sides": sides, "arithmetic": lines, "whole": whole, "notes": _notes(now["input"][0], language)}
 
 

@@ -55,9 +55,8 @@ def linear(operation: op.Linear, sheet: Sheet) -> View:
     token = sheet.letters[-2]
     first = sheet.selected["h"] * operation.d_k if operation.d_k else 0
     rows = {"f": [first + feature for feature in sheet.features()]}
-    owner = sheet.trace.name_of(weight).split(".")[-2]
-    subscript = f"_{owner[2:].upper()}" if owner.startswith("w_") else ""
-    symbol = "E" if owner == "embedding" else f"W{subscript}"
+    subscript = naming.subscript(sheet.trace.address(sheet.name))
+    symbol = "E" if weight is sheet.trace.parameters.get("embedding.weight") else f"W{subscript}"
     operands: list[Panel | str] = [
         sheet.operand(operation.x, f"b{token}n"),
         "×",
@@ -158,7 +157,9 @@ def variance(operation: op.Variance, sheet: Sheet) -> View:
 
 
 def running(operation: op.Running, sheet: Sheet) -> View:
-    return View("{0}", [sheet.operand(operation.kept, "f", symbol=f"{naming.symbol(sheet.name)}_running")])
+    return View(
+        "{0}", [sheet.operand(operation.kept, "f", symbol=f"{naming.symbol(sheet.trace.address(sheet.name))}_running")]
+    )
 
 
 def normalize(operation: op.Normalize, sheet: Sheet) -> View:

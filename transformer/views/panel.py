@@ -54,6 +54,7 @@ class Panel:
     limit: float | None = None  # the end of the colour scale; by default, the largest value
     groups: str = ""  # "rows" or "columns": outlines the cells that belong together
     flags: dict[str, Tensor] = field(default_factory=dict)  # "masked" cells are hatched, "marked" ones outlined
+    attention: bool = False  # a hover then says which token attends to which
 
     def transposed(self) -> Panel:
         flags = {name: flag.T for name, flag in self.flags.items()}

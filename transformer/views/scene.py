@@ -27,7 +27,7 @@ def step_scene(sheet: Sheet, columns: bool, whole: bool) -> Payload:
         view, result = _turned(view), result.transposed()
     lesson = naming.lesson(trace, name)
     explanation = trace.explain(name, sheet.cell)
-    writer = Writer(language, whole, swap_factors=columns and view.in_columns is not None)
+    writer = Writer(trace, language, whole, swap_factors=columns and view.in_columns is not None)
 
     operands = list(view.operands)
     if columns and view.in_columns:
@@ -51,7 +51,7 @@ def parameter_scene(sheet: Sheet) -> Payload:
         "title": phrase("steps.parameter_title", sheet.language),
         "text": phrase("steps.parameter_text", sheet.language),
         "panels": payloads([panel]),
-        "arithmetic": [Writer(sheet.language).line(_cell_name(panel), explanation.expression)],
+        "arithmetic": [Writer(sheet.trace, sheet.language).line(_cell_name(panel), explanation.expression)],
     }
 
 

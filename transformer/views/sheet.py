@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 
 from transformer.catalogue import phrase
-from transformer.text import Vocabulary
+from transformer.text.vocabulary import Vocabulary
+from transformer.trace.address import Address
 from transformer.trace.arithmetic import Index
-from transformer.trace.transcript import TextRecording
+from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Axis, Panel, Scale
 
@@ -23,7 +24,7 @@ _LETTERS = {"batch": "b", "head": "h", "token": "i", "query": "i", "key": "j", "
 class Sheet:
     """Axes are lettered as in einsum. Those that share a letter with the result follow its selected cell."""
 
-    def __init__(self, trace: TextRecording, vocabulary: Vocabulary, name: str, cell: Index, language: str) -> None:
+    def __init__(self, trace: Trace, vocabulary: Vocabulary, name: str, cell: Index, language: str) -> None:
         self.trace, self.vocabulary, self.name, self.cell, self.language = trace, vocabulary, name, cell, language
         self.axes = trace.axes(name) if name in trace else ()
         self.letters = "".join(_LETTERS.get(axis, "_") for axis in self.axes)
@@ -31,7 +32,8 @@ class Sheet:
         self.words = self._likeliest_words() if "vocabulary" in self.axes else None
 
     def result(self) -> Panel:
-        return self._panel(naming.symbol(self.name), self.name, self.letters, self.letters[-2:], {}, {}, result=True)
+        symbol = naming.symbol(self.trace.address(self.name))
+        return self._panel(symbol, self.name, self.letters, self.letters[-2:], {}, {}, result=True)
 
     def operand(
         self,
@@ -44,13 +46,15 @@ class Sheet:
     ) -> Panel:
         """`shown` are the letters of its rows and columns. `pick` replaces a shown axis's entries, `fix` another's."""
         name, letters = self.trace.name_of(tensor), letters or self.letters
-        symbol = symbol or naming.symbol(name, as_operand=True)
+        symbol = symbol or naming.symbol(self.trace.address(name), as_operand=True)
         return self._panel(symbol, name, letters, shown or letters[-2:], pick or {}, fix or {})
 
     def parameter(self) -> Panel:
         letters = "rc"[-len(self.cell) :]
         self.selected = dict(zip(letters, self.cell, strict=True))
-        return self._panel(self.name.split(".")[-1], self.name, letters, letters, {}, {}, result=True)
+        return self._panel(
+            phrase("steps.parameter_symbol", self.language), self.name, letters, letters, {}, {}, result=True
+        )
 
     def window(self, letter: str, size: int) -> list[int]:
         if letter == "f" and self.words is not None:
@@ -94,12 +98,26 @@ class Sheet:
 
         values, flags = cut(tensor), {}
         scale: Scale = "signed" if tensor.is_floating_point() else "mask" if tensor.dtype == torch.bool else "plain"
-        if name in self.trace and naming.part(name) in ("weights", "probabilities"):
+        address = self.trace.address(name) if name in self.trace else Address()
+        if address.role in ("weights", "probabilities"):
             scale = "weights"
-        if name.endswith(".weights"):
-            flags["masked"] = cut(self.trace[name.replace(".weights", ".masked")]).isneginf() & (values == 0)
+        if address.role == "weights":
+            flags["masked"] = cut(self.trace[address.beside("masked").name]).isneginf() & (values == 0)
         caption = f"{name}  {'×'.join(map(str, tensor.shape))}"
-        return Panel(symbol, values, rows, columns, scale, naming.role(name), caption, name, index, result, flags=flags)
+        return Panel(
+            symbol,
+            values,
+            rows,
+            columns,
+            scale,
+            naming.colour(self.trace, name),
+            caption,
+            name,
+            index,
+            result,
+            flags=flags,
+            attention=address.role == "weights",
+        )
 
     def _axis(self, name: str, dimension: int, letter: str, picked: list[int] | None) -> Axis:
         size = self.trace.tensor(name).shape[dimension]

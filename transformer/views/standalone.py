@@ -6,26 +6,24 @@ from html import escape
 
 from transformer.catalogue import LANGUAGES, phrase
 from transformer.errors import InputError
-from transformer.trace.transcript import TextRecording
+from transformer.trace.trace import Trace
 from transformer.views import assets, attention
 
 MAX_NUMBERS = 20_000_000
 
 
-def number_count(trace: TextRecording) -> int:
-    shown = (".q", ".k", ".v", ".masked", ".weights", ".heads")
-    return sum(step.value.numel() for name, step in trace.steps.items() if name.endswith(shown))
+def number_count(trace: Trace) -> int:
+    shown = ("q", "k", "v", "masked", "weights", "heads")
+    return sum(step.value.numel() for step in trace.steps.values() if step.address.role in shown)
 
 
-def page(trace: TextRecording, language: str = "en") -> str:
+def page(trace: Trace, language: str = "en") -> str:
     if language not in LANGUAGES:
         raise InputError("unknown_language", value=language)
     heads = attention.every_head(trace)
     if (count := number_count(trace)) > MAX_NUMBERS:
         raise InputError("too_large_for_html", count=count, limit=MAX_NUMBERS)
     data = {
-        "view": "attention",
-        "language": language,
         "run": "",
         "kinds": attention.overview(trace),
         "heads": {name: numbers for each in heads for name, numbers in attention.opened(trace, *each).items()},
@@ -36,17 +34,21 @@ def page(trace: TextRecording, language: str = "en") -> str:
         heading = f"{transcript.text} ({phrase('shell.pocket', language)})"
     else:
         heading = f"{transcript.text} → {transcript.output}" if transcript.output else transcript.text
-    return assets.read("standalone.html").format(
-        language=language,
-        heading=escape(heading),
-        style=assets.read("style.css"),
-        plotly=assets.PLOTLY.read_text(encoding="utf-8"),
-        script=assets.script(),
-        data=json.dumps(data).replace("<", "\\u003c"),  # so that no token can close the <script>
+    return (
+        (assets.FOLDER / "standalone.html")
+        .read_text(encoding="utf-8")
+        .format(
+            language=language,
+            heading=escape(heading),
+            style=assets.TEXTS["style.css"],
+            plotly=assets.PLOTLY.read_text(encoding="utf-8"),
+            imports=json.dumps({"imports": assets.inlined("standalone.js")}),
+            data=json.dumps(data).replace("<", "\\u003c"),  # so that no token can close the <script>
+        )
     )
 
 
-def inline(trace: TextRecording) -> str:
+def inline(trace: Trace) -> str:
     """In a frame of its own, where it cannot disturb the notebook's page."""
     try:
         document = escape(page(trace))

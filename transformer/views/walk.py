@@ -3,37 +3,29 @@
 from dataclasses import dataclass, field
 
 from transformer.model.config import Config
+from transformer.trace.address import Address
 from transformer.trace.arithmetic import Index
-from transformer.trace.transcript import TextRecording
+from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Payload
 
-LONGEST_TRAIL = 500
+LONGEST_TRAIL = 200
 
-# {first} is the model's first stack. A stop whose step the model lacks is left out.
+# A stop with no stack is in the model's first. One whose step the model lacks is left out.
+_ATTENTION = Address("", 0, "self_attention")
 TOUR = {
-    "tokens": "{first}.tokens",
-    "embedding": "{first}.embedding",
-    "positions": "{first}.positions",
-    "input": "{first}.input",
-    "q": "{first}.0.self_attention.q",
-    "k": "{first}.0.self_attention.k",
-    "v": "{first}.0.self_attention.v",
-    "scores": "{first}.0.self_attention.scores",
-    "scaled": "{first}.0.self_attention.scaled",
-    "weights": "{first}.0.self_attention.weights",
-    "heads": "{first}.0.self_attention.heads",
-    "concat": "{first}.0.self_attention.concat",
-    "attention_output": "{first}.0.self_attention.output",
-    "residual": "{first}.0.self_attention.residual",
-    "normalized": "{first}.0.self_attention.norm.normalized",
-    "activation": "{first}.0.feed_forward.activation",
-    "encoder_output": "encoder.output",
-    "decoder_tokens": "decoder.tokens",
-    "masked": "decoder.0.self_attention.masked",
-    "cross_weights": "decoder.0.cross_attention.weights",
-    "probabilities": "probabilities",
-    "next_word": naming.NEXT_WORD,
+    **{role: Address(role=role) for role in ("tokens", "embedding", "positions", "input")},
+    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat")},
+    "attention_output": _ATTENTION.beside("output"),
+    "residual": _ATTENTION.beside("residual"),
+    "normalized": Address("", 0, "self_attention", "norm", "normalized"),
+    "activation": Address("", 0, "feed_forward", role="activation"),
+    "encoder_output": Address("encoder", role="output"),
+    "decoder_tokens": Address("decoder", role="tokens"),
+    "masked": Address("decoder", 0, "self_attention", role="masked"),
+    "cross_weights": Address("decoder", 0, "cross_attention", role="weights"),
+    "probabilities": Address(role="probabilities"),
+    "next_word": Address(role=naming.NEXT_WORD),
 }
 
 # Axes that remember their selected entry together, so that one token stays selected from step to step.
@@ -57,11 +49,15 @@ class Place:
 class Walk:
     """Moves a `Place` over one trace. The place outlives the trace, so it is first brought into range."""
 
-    def __init__(self, place: Place, trace: TextRecording, config: Config) -> None:
+    def __init__(self, place: Place, trace: Trace, config: Config) -> None:
         self.place, self.trace, self.config = place, trace, config
-        self.names = [*trace, *([naming.NEXT_WORD] if trace.target_ids else [])]
+        self.addresses = {name: step.address for name, step in trace.steps.items()}
+        if trace.target_ids:
+            self.addresses[naming.NEXT_WORD] = TOUR["next_word"]
+        self.names = list(self.addresses)
         self.order = {name: number for number, name in enumerate(self.names)}
         place.step = self.nearest(place.step)
+        place.layer = min(place.layer, max(config.encoder_layers, config.decoder_layers) - 1)
         place.written = min(place.written, max(len(trace.target_ids) - 1, 0))
         place.focus["head"] = min(place.focus["head"], config.heads - 1)
         if place.parameter and not self.holds(place.parameter, place.parameter_cell):
@@ -76,21 +72,29 @@ class Walk:
 
     def nearest(self, name: str) -> str:
         """The step itself; else the same in the last layer, or in the other stack; else the first step."""
-        other = name.replace("encoder", "decoder") if name.startswith("encoder") else name.replace("decoder", "encoder")
-        for each in (name, other):
-            for candidate in (each, naming.in_layer(each, self.depth(each) - 1)):
-                if candidate in self.order:
-                    return candidate
+        wanted = Address.parse(name)
+        other = wanted._replace(stack={"encoder": "decoder", "decoder": "encoder"}.get(wanted.stack, ""))
+        for each in (wanted, other):
+            for candidate in (each, each.in_layer(self.depth(each) - 1)):
+                if candidate.name in self.order:
+                    return candidate.name
         return self.names[0]
 
-    def depth(self, name: str) -> int:
-        encoding = name.startswith("encoder") or not self.config.decoder_layers
+    def depth(self, address: Address) -> int:
+        encoding = address.stack == "encoder" or not self.config.decoder_layers
         return self.config.encoder_layers if encoding else self.config.decoder_layers
 
     @property
+    def address(self) -> Address:
+        return self.addresses[self.place.step]
+
+    @property
+    def layers(self) -> int:
+        return self.depth(self.address)
+
+    @property
     def layer(self) -> int:
-        own = naming.layer_of(self.place.step)
-        return min(self.place.layer, self.depth(self.place.step) - 1) if own is None else own
+        return min(self.place.layer, self.layers - 1) if self.address.layer is None else self.address.layer
 
     @property
     def cell(self) -> Index:
@@ -107,11 +111,11 @@ class Walk:
 
     def stops(self) -> dict[str, str]:
         """The tour for this model, in the order computed: step → the stop's key."""
-        first = self.names[0].split(".")[0]
+        first = self.addresses[self.names[0]].stack
         stops: dict[str, str] = {}
-        for key, pattern in TOUR.items():
-            name = pattern.format(first=first)
-            stops.setdefault(naming.in_layer(name, min(self.place.layer, self.depth(name) - 1)), key)
+        for key, stop in TOUR.items():
+            address = stop if stop.stack or stop.name in self.order else stop._replace(stack=first)
+            stops.setdefault(address.in_layer(min(self.place.layer, self.depth(address) - 1)).name, key)
         return {name: stops[name] for name in self.names if name in stops}
 
     def route(self) -> list[str]:
@@ -126,12 +130,15 @@ class Walk:
         place = self.place
         place.whole = False
         if name not in self.order:
+            readers = self.trace.readers[name]
+            if readers and place.step not in readers:
+                self.go(readers[0])
             place.parameter, place.parameter_cell = name, cell
             return
         place.step, place.parameter = name, ""
         place.focus.pop("vocabulary", None)
-        if (layer := naming.layer_of(name)) is not None:
-            place.layer = layer
+        if self.address.layer is not None:
+            place.layer = self.address.layer
         for axis, entry in zip(self.trace.axes(name) if cell else (), cell, strict=True):
             if axis not in ("batch", "statistic"):
                 place.focus[_FOCUS.get(axis, axis)] = entry
@@ -170,9 +177,11 @@ class Walk:
                 self.follow(name, tuple(cell))
             case {"back": _} if place.trail:
                 self.go(*place.trail.pop())
-            case {"layer": int(layer)} if 0 <= layer < self.depth(place.step):
+            case {"back": _}:  # from a parameter that a link opened
+                self.go(place.step)
+            case {"layer": int(layer)} if 0 <= layer < self.layers:
                 place.layer = layer
-                self.go(naming.in_layer(place.step, layer))
+                self.go(self.address.in_layer(layer).name)
             case {"head": int(head)} if 0 <= head < self.config.heads:
                 place.focus["head"] = head
             case {"written": int(position)} if 0 <= position < len(self.trace.target_ids):

@@ -1,7 +1,7 @@
 """The walkthrough's whole screen for one place. Only the visible step's numbers are in it."""
 
 from transformer.catalogue import phrase
-from transformer.text import Vocabulary
+from transformer.text.vocabulary import Vocabulary
 from transformer.views import naming
 from transformer.views.diagram import diagram
 from transformer.views.next_word import next_word_scene
@@ -27,7 +27,7 @@ def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
         return phrase(f"steps.{naming.lesson(trace, name)}_title", language)
 
     stop = walk.stops().get(place.step) if place.touring and not place.parameter else None
-    columns = diagram(walk.names, walk.config, place.step, place.layer, language)
+    columns = diagram(walk.addresses, walk.config, place.step, place.layer, language)
     siblings = next(box["steps"] for column in columns for box in column["boxes"] if box["on"])
     last_token = place.step != naming.NEXT_WORD or place.written == len(trace.target_ids) - 1
     return {
@@ -35,16 +35,18 @@ def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
         "step": place.parameter or place.step,
         "attempt": lesson_text(f"tour.{stop}", language, place.columns) if stop else "",
         "diagram": columns,
-        "siblings": [{"step": name, "label": name.split(".")[-1], "role": naming.role(name)} for name in siblings],
+        "siblings": [
+            {"step": name, "label": walk.addresses[name].role, "role": naming.colour(trace, name)} for name in siblings
+        ],
         "route": [title(name) for name in route] if place.touring else route,
         "position": walk.position(),
         "atEnd": place.step == route[-1] and last_token,
         "layer": walk.layer,
-        "layers": walk.depth(place.step),
+        "layers": walk.layers,
         "head": head,
         "heads": heads,
         "touring": place.touring,
         "columns": place.columns,
         "whole": place.whole,
-        "back": place.trail[-1][0] if place.trail else "",
+        "back": place.trail[-1][0] if place.trail else place.step if place.parameter else "",
     }

@@ -14,7 +14,8 @@ from transformer.trace.recorder import Recorder
 
 class ScaledOutput(Output):
     def forward(self, x: Tensor, embedding: Tensor, real: Tensor, record: Recorder) -> Tensor:
-        x = record("output_layer.scaled", x / sqrt(x.shape[-1]), DivideByRoot(x, x.shape[-1]))
+        inside = record.within(sublayer="output_layer")
+        x = inside("scaled", x / sqrt(x.shape[-1]), DivideByRoot(x, x.shape[-1]))
         return super().forward(x, embedding, real, record)
 
 
@@ -27,6 +28,7 @@ class MaskedWordOutput(Output):
         self.bias = nn.Parameter(self.dense.weight.new_zeros(config.vocab_size))
 
     def forward(self, x: Tensor, embedding: Tensor, real: Tensor, record: Recorder) -> Tensor:
-        x = record("output_layer.hidden", self.dense(x), Linear(x, self.dense))
-        x = record("output_layer.activation", ACTIVATIONS[self.activation](x), Activate(x, self.activation))
-        return super().forward(self.norm(x, real, record.within("output_layer.norm")), embedding, real, record)
+        inside = record.within(sublayer="output_layer")
+        x = inside("hidden", self.dense(x), Linear(x, self.dense))
+        x = inside("activation", ACTIVATIONS[self.activation](x), Activate(x, self.activation))
+        return super().forward(self.norm(x, real, inside.within(norm="norm")), embedding, real, record)

@@ -15,7 +15,7 @@ class NoPositions(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
 
-    def forward(self, x: Tensor, start: int, real: Tensor, record: Recorder) -> Tensor:
+    def forward(self, x: Tensor, real: Tensor, record: Recorder) -> Tensor:
         return record("input", x.clone(), Copy(x))
 
 
@@ -24,13 +24,13 @@ class LearnedPositions(nn.Module):
         super().__init__()
         self.table = nn.Embedding(config.max_positions, config.d_model)
 
-    def look_up(self, x: Tensor, start: int, record: Recorder) -> Tensor:
-        places = torch.arange(start, start + x.shape[1]).repeat(x.shape[0], 1)
+    def look_up(self, x: Tensor, record: Recorder) -> Tensor:
+        places = torch.arange(x.shape[1]).repeat(x.shape[0], 1)
         ids = record("position_ids", places, Given(places))
         return record("positions", self.table(ids), Lookup(ids, self.table.weight))
 
-    def forward(self, x: Tensor, start: int, real: Tensor, record: Recorder) -> Tensor:
-        positions = self.look_up(x, start, record)
+    def forward(self, x: Tensor, real: Tensor, record: Recorder) -> Tensor:
+        positions = self.look_up(x, record)
         return record("input", x + positions, Add(x, positions))
 
 
@@ -42,10 +42,10 @@ class PositionsAndSegments(LearnedPositions):
         self.segments = nn.Embedding(config.segments, config.d_model)
         self.norm = LayerNorm(config.d_model, config.norm_eps)
 
-    def forward(self, x: Tensor, start: int, real: Tensor, record: Recorder) -> Tensor:
-        positions = self.look_up(x, start, record)
+    def forward(self, x: Tensor, real: Tensor, record: Recorder) -> Tensor:
+        positions = self.look_up(x, record)
         first = torch.zeros(x.shape[:2], dtype=torch.long)
         ids = record("segment_ids", first, Given(first))
         segments = record("segments", self.segments(ids), Lookup(ids, self.segments.weight))
         x = record("input", x + segments + positions, Add(x, segments, positions))
-        return self.norm(x, real, record.within("input_norm"))
+        return self.norm(x, real, record.within(norm="input_norm"))

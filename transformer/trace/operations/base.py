@@ -38,6 +38,10 @@ class Operation(ABC):
 
     kind: ClassVar[str]
 
+    def tensors(self) -> list[Tensor]:
+        """The steps and parameters that it read."""
+        return [each for each in vars(self).values() if isinstance(each, Tensor)]
+
     @abstractmethod
     def axes(self, axes_of: Callable[[Tensor], Axes]) -> Axes:
         """Names for the axes of the result, given a way to look up those of the operands."""

@@ -27,6 +27,9 @@ class Linear(Operation):
     tokens_as: str = "token"
     features_as: str = "feature"
 
+    def tensors(self) -> list[Tensor]:
+        return [each for each in (self.x, self.layer.weight, self.layer.bias) if each is not None]
+
     def axes(self, axes_of: Callable[[Tensor], Axes]) -> Axes:
         return ("batch", *(("head",) if self.d_k else ()), self.tokens_as, self.features_as)
 

@@ -2,10 +2,13 @@
 import { html } from "./dom.js";
 import { downloadable } from "./downloads.js";
 
+// A saved page has it already. A fetch that fails is tried again.
 export function plotly() {
-  window.glassPlotly ??= window.Plotly?.react ? Promise.resolve(window.Plotly) : new Promise((resolve) => {
-    document.head.append(html("script", { src: `${window.glassAssets}/plotly.js`, onload: () => resolve(window.Plotly) }));
+  const fetched = () => new Promise((resolve) => {
+    const onerror = () => setTimeout(() => resolve(fetched()), 1000);
+    document.head.append(html("script", { src: new URL("plotly.js", import.meta.url), onload: () => resolve(window.Plotly), onerror }));
   });
+  window.glassPlotly ??= window.Plotly?.react ? Promise.resolve(window.Plotly) : fetched();
   return window.glassPlotly;
 }
 

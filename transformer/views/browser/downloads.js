@@ -1,7 +1,7 @@
 import { button, html, svg } from "./dom.js";
 import { say } from "./words.js";
 
-function save(name, blob) {
+export function save(name, blob) {
   const href = URL.createObjectURL(blob);
   html("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10_000);

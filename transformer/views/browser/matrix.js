@@ -49,7 +49,7 @@ function fitted(caption, width) {
 
 function wording(panel, row, column, value) {
   const [first, second] = [[panel.rows, row], [panel.columns, column]].map(([axis, at]) => ({ axis, label: labelAt(axis, at) }));
-  if (panel.name?.endsWith(".weights")) {
+  if (panel.attention) {
     const [query, key] = first.axis.dimension < second.axis.dimension ? [first, second] : [second, first];
     return say("attends", { query: query.label, key: key.label, weight: precise(value) });
   }

@@ -1,0 +1,55 @@
+"""Asks for screens as the browser does, without a browser or a server."""
+
+import json
+
+from app import pages
+from benchmarks.visitor import flattened
+from transformer.ui.library import ServerLibrary
+from transformer.views.run_link import FIELDS
+from transformer.views.screen import Request, answer
+
+PARTS = {
+    "walkthrough": [None],
+    "attention": [None],
+    "norms": [None],
+    "why_attention": ["reach", "waiting", "root_d"],
+    "positions": ["code", "added", "distance", "order"],
+    "decoding": ["by_hand", "sampling", "beam", "forcing", "masks"],
+    "what_if": ["switch_off", "rank_heads"],
+}
+EVERY_PART = [(page, part) for page, parts in PARTS.items() for part in parts]
+
+
+class Screen:
+    def __init__(self, page, *actions, host=False, **link):
+        link = {name: str(value) for name, value in link.items() if value is not None}
+        run = {name: link.pop(name) for name in FIELDS if name in link}
+        sent = answer(Request(page, run, link, list(actions)), pages(), ServerLibrary(host))
+        self.answer = json.loads(json.dumps(sent, allow_nan=False))
+        self.page, self.link = self.answer["page"], self.answer["run"] | self.answer["place"]
+        self.blocks = list(flattened(self.answer["screen"]))
+        self.words = " ".join(block.get("text") or block.get("remark") or "" for block in self.blocks)
+
+    def then(self, *actions, **changes):
+        return Screen(self.page, *actions, **self.link | changes)
+
+    def finished(self):
+        return self.then(self.answer["later"]["action"]).finished() if self.answer["later"] else self
+
+    def all(self, kind):
+        return [block for block in self.blocks if block["kind"] == kind]
+
+    def __getitem__(self, key):
+        return next(block for block in self.blocks if block.get("key") == key and block["kind"] != "group")
+
+    @property
+    def outputs(self):
+        return ["".join(piece["text"] for piece in block["pieces"]) for block in self.all("output")]
+
+    @property
+    def problems(self):
+        return [block["text"] for block in self.all("text") if block["style"] == "problem"]
+
+    def followed(self, place=0):
+        link = self.all("link")[place]
+        return Screen(link["page"], **link["values"])

@@ -1,0 +1,54 @@
+import pytest
+
+from transformer import InputError
+from transformer.running.run import Run
+from transformer.ui import hosting, library, memory
+
+HOST, GUEST = library.ServerLibrary(True), library.ServerLibrary(False)
+
+
+def test_the_cache_of_results_is_bounded():
+    results = memory.Results(max_bytes=100, max_count=4)
+    for key, size in zip("abcdefg", (60, 30, 30, 500, 1, 1, 1), strict=True):
+        results.get((key,), lambda size=size: "x" * size)
+    assert (list(results.usual), list(results.large)) == ([("e",), ("f",), ("g",)], [("d",)])
+    assert results.get(("h",), lambda: len(results.large), may_be_large=True) == 0
+
+
+def test_only_the_host_uses_what_the_host_brought_and_that_cache_is_bounded(family_folders):
+    first, second, third = map(str, list(family_folders.values())[:3])
+    library.BROUGHT.clear()
+    library.LOADED.clear()
+    with pytest.raises(InputError):
+        HOST.model(first)
+    library.bring(first)
+    model = HOST.model(first)
+    HOST.trace(Run(first, "cat"))
+    with pytest.raises(InputError, match="only the models that its host named"):
+        GUEST.model(first)
+    assert first in set(HOST.names()) - set(GUEST.names())
+
+    library.bring(second)
+    library.bring(third)
+    assert not any(key[0] is model for key in memory.RESULTS.usual)
+    assert HOST.model(first) is not model
+
+
+@pytest.mark.parametrize(
+    ("address", "headers", "expected"),
+    [
+        ("127.0.0.1", {"host": "localhost:8501"}, True),
+        ("127.0.0.1", {"host": "[::1]:8501", "origin": "http://[::1]:8501"}, True),
+        ("0.0.0.0", {"host": "localhost:8501"}, False),
+        ("127.0.0.1", {"host": "relay.example:9000"}, False),
+        ("127.0.0.1", {"host": "127.0.0.1:8501", "origin": "https://proxy.example"}, False),
+        ("127.0.0.1", {"host": "localhost:8501", "x-forwarded-for": "192.0.2.1"}, False),
+        ("127.0.0.1", {"host": "[:x"}, False),
+        ("127.0.0.1", {}, False),
+    ],
+)
+def test_who_is_the_host(monkeypatch, address, headers, expected):
+    monkeypatch.setattr(hosting.st, "get_option", lambda name: address)
+    assert hosting.is_host(headers) == expected
+    monkeypatch.setattr(hosting, "host_rights", False)
+    assert not hosting.is_host(headers)

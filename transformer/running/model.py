@@ -1,0 +1,182 @@
+"""A network with its vocabulary: it reads text, writes tokens, and records the pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from transformer.errors import InputError
+from transformer.model.batch import Batch, pad
+from transformer.model.config import Config
+from transformer.model.network import Transformer, probabilities
+from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
+from transformer.running.predictor import Predictor
+from transformer.running.switches import Change, switches_of
+from transformer.text.vocabulary import Tokens, Vocabulary
+from transformer.trace.recorder import Edits, Recorder, Step, Tape
+from transformer.trace.trace import Trace, unknown_step
+from transformer.trace.transcript import Transcript
+
+MAX_TOKENS = 512
+CONTINUATION_TOKENS = 12
+UNTRAINED_TOKENS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A network and its vocabulary. Running it never changes it, so threads can share one."""
+
+    name: str
+    network: Transformer = field(repr=False)
+    vocabulary: Vocabulary = field(repr=False)
+    family: str = "glass"
+    trained: bool = True
+    folder: Path | None = None
+    unused_parts: tuple[str, ...] = ()  # task heads in the checkpoint, such as a classifier
+    snapshots: tuple[int, ...] = ()  # the training steps at which its folder keeps earlier weights
+
+    @property
+    def config(self) -> Config:
+        return self.network.config
+
+    @property
+    def max_tokens(self) -> int:
+        return min(MAX_TOKENS, self.config.max_positions)
+
+    @cached_property
+    def switches(self) -> dict[str, list[Change]]:
+        """What can be switched off, read from a pass over one token."""
+        source, target = ([0] if layers else [] for layers in (self.config.encoder_layers, self.config.decoder_layers))
+        return switches_of(Trace(record(self.network, source, target, None)))
+
+    def run(
+        self,
+        text: str,
+        target: str | Sequence[int] | None = None,
+        *,
+        edits: Edits | None = None,
+        temperature: float | None = None,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        seed: int = 0,
+        beams: int = 1,
+        max_new_tokens: int | None = None,
+    ) -> Trace:
+        """Generates (greedily by default) or takes `target`, then records one pass over all the tokens."""
+        if temperature is None:
+            temperature = 0 if top_k is None and top_p is None else 1
+        sampling = Sampling(temperature, top_k, 1 if top_p is None else top_p, seed)
+        require("beams", beams, 1, MAX_BEAMS, whole=True)
+        if beams > 1 and sampling.temperature:
+            raise InputError("beams_and_sampling")
+
+        source, given = self.read(text)
+        if target is None:
+            new = self.write(source, given, edits, sampling, beams, max_new_tokens)
+        else:
+            new = self.read_target(target, given)
+        return self.record(text, source, given, new, edits, forced=target is not None)
+
+    def record(self, text: str, source: Tokens, given: Tokens, new: Tokens, edits: Edits | None, forced: bool) -> Trace:
+        finished = bool(new) and new.ids[-1] in self.vocabulary.ends
+        fed = given + (new[:-1] if finished else new)
+        steps = record(self.network, source.ids, fed.ids, edits)
+        following = (given + new)[1:]
+        if fed and not finished:
+            following += self.vocabulary.tokens([int(steps["probabilities"].value[0, -1].argmax())], fed.ids)
+        output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
+        transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished)
+        return Trace(steps, self.network, transcript)
+
+    def read(self, text: str) -> tuple[Tokens, Tokens]:
+        """The encoder's tokens, and those that the decoder starts from."""
+        tokens = self.within_limit(self.vocabulary.encode(text))
+        if not self.config.encoder_layers:
+            return Tokens(), tokens
+        start = self.vocabulary.start
+        return tokens, self.vocabulary.tokens([start]) if self.config.decoder_layers and start is not None else Tokens()
+
+    def read_target(self, target: str | Sequence[int], given: Tokens) -> Tokens:
+        if not self.config.decoder_layers:
+            raise InputError("no_decoder", model=self.name)
+        if isinstance(target, list | tuple):
+            for token in target:
+                require("target", token, 0, self.config.vocab_size - 1, whole=True)
+            new = self.vocabulary.tokens(target, given.ids)
+        else:
+            new = self.vocabulary.encode(target, framed=False)  # type: ignore[arg-type]
+        ended = bool(new) and new.ids[-1] in self.vocabulary.ends
+        self.within_limit(given + (new[:-1] if ended else new))
+        return (
+            new + self.vocabulary.tokens(self.vocabulary.ends[:1]) if self.config.encoder_layers and not ended else new
+        )
+
+    def within_limit(self, tokens: Tokens) -> Tokens:
+        if len(tokens) > self.max_tokens:
+            raise InputError("too_many_tokens", count=len(tokens), limit=self.max_tokens, model=self.name)
+        return tokens
+
+    def room(self, source: Tokens, given: Tokens) -> int:
+        """How many tokens to generate at most."""
+        usual = 2 * len(source) + 10 if source else CONTINUATION_TOKENS
+        return min(usual if self.trained else UNTRAINED_TOKENS, self.max_tokens - len(given))
+
+    @torch.inference_mode()
+    def write(
+        self,
+        source: Tokens,
+        given: Tokens,
+        edits: Edits | None = None,
+        sampling: Sampling = GREEDY,
+        beams: int = 1,
+        limit: int | None = None,
+        picks: Sequence[int] = (),
+    ) -> Tokens:
+        """The tokens after `given`: `picks` first, and then the model's own."""
+        if not given:
+            return Tokens()
+        limit = self.room(source, given) if limit is None else limit
+        require("max_new_tokens", limit, 0, self.max_tokens - len(given), whole=True)
+        new, ends = list(picks[:limit]), self.vocabulary.ends
+        if not (new and new[-1] in ends):
+            predict, prefix = Predictor(self.network, source.ids, edits), given.ids + new
+            if beams > 1:
+                new += beam_search(predict, prefix, ends, limit - len(new), beams).best.tokens
+            else:
+                new += sample(predict, prefix, ends, limit - len(new), sampling)
+        return self.vocabulary.tokens(new, given.ids)
+
+    def translate(self, text: str) -> str:
+        """The greedy output, with nothing recorded."""
+        return self.spell(self.write(*self.read(text)).ids)
+
+    def spell(self, ids: Sequence[int]) -> str:
+        """A continuation keeps its leading space, so that it can be joined to its prompt."""
+        text = self.vocabulary.decode(ids)
+        return text.strip() if self.config.encoder_layers else text
+
+    def fill_masks(self, source: Tokens, steps: dict[str, Step]) -> str:
+        if "logits" not in steps:
+            return ""
+        masked = [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
+        return self.spell(steps["logits"].value[0, masked].argmax(dim=-1).tolist())
+
+
+def record(network: Transformer, source: Sequence[int], target: Sequence[int], edits: Edits | None) -> dict[str, Step]:
+    return record_batch(network, pad([source]) if source else None, pad([target]) if target else None, edits)
+
+
+@torch.no_grad()
+def record_batch(
+    network: Transformer, source: Batch | None, target: Batch | None, edits: Edits | None = None
+) -> dict[str, Step]:
+    tape = Tape(edits)
+    last = network(source, target, Recorder(tape))
+    if network.output is not None:
+        probabilities(last, Recorder(tape))
+    for name in tape.edits:
+        if name not in tape.steps:
+            raise unknown_step(name, tape.steps)
+    return tape.steps

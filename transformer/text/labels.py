@@ -1,0 +1,40 @@
+"""Readable labels for tokens, which are really runs of bytes and may split a character."""
+
+from collections.abc import Sequence
+
+from transformer.text.spelling import has_chinese
+
+CONTINUES = "·"  # marks a piece that continues the word before it
+_VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥", "\r": "␍"}
+
+
+def readable(pieces: Sequence[bytes]) -> list[str]:
+    """One label for each piece: "cat", "·s", or "饕[2/3]" for the second of a character's three pieces."""
+    owners = [number for number, piece in enumerate(pieces) for _ in piece]
+    parts: list[list[str]] = [[] for _ in pieces]
+    offset = 0
+    for character in b"".join(pieces).decode(errors="surrogateescape"):
+        size = len(character.encode(errors="surrogateescape"))
+        sharing = sorted(set(owners[offset : offset + size]))
+        for place, owner in enumerate(sharing, 1):
+            parts[owner].append(character if len(sharing) == 1 else f"{_shown(character)}[{place}/{len(sharing)}]")
+        offset += size
+
+    labels = []
+    for number, own in enumerate(parts):
+        continues = number > 0 and _in_word(parts[number - 1][-1:]) and _in_word(own[:1])
+        trimmed = own[1:] if len(own) > 1 and own[0] == " " else own
+        labels.append(CONTINUES * continues + "".join(_shown(part) if len(part) == 1 else part for part in trimmed))
+    return labels
+
+
+def _in_word(parts: Sequence[str]) -> bool:
+    return any(part.isalnum() and not has_chinese(part) for part in parts)
+
+
+def _shown(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # a byte that belongs to no whole character
+        return f"[0x{ord(character) - 0xDC00:02X}]"
+    if character in _VISIBLE:
+        return _VISIBLE[character]
+    return character if character.isprintable() and character != "\ufffd" else f"[U+{ord(character):04X}]"

@@ -1,0 +1,56 @@
+"""Where in the model a step is. Its name is made from that."""
+
+import re
+from typing import NamedTuple
+
+STACKS = ("encoder", "decoder")
+ATTENTION_KINDS = {
+    "encoder": ("encoder", "self_attention"),
+    "decoder": ("decoder", "self_attention"),
+    "cross": ("decoder", "cross_attention"),
+}
+
+_NAME = re.compile(r"(?:(encoder|decoder)\.)?(?:(\d{1,9})\.)?(?:(?!\w*norm\.)(\w+)\.)?(?:(\w*norm)\.)?(.*)", re.DOTALL)
+
+
+class Address(NamedTuple):
+    stack: str = ""  # "encoder" or "decoder"; empty after the stacks
+    layer: int | None = None
+    sublayer: str = ""  # "self_attention", "cross_attention", "feed_forward" or "output_layer"
+    norm: str = ""  # inside a norm, that norm's name
+    role: str = ""  # what the step is there: "q", "residual", "mean"…
+
+    @property
+    def name(self) -> str:
+        """Such as "encoder.0.self_attention.norm.mean"."""
+        return ".".join([str(part) for part in self if part or part == 0])
+
+    @property
+    def in_attention(self) -> bool:
+        return self.sublayer in ("self_attention", "cross_attention") and not self.norm
+
+    def beside(self, role: str) -> "Address":
+        return Address(self.stack, self.layer, self.sublayer, self.norm, role)
+
+    def in_layer(self, layer: int) -> "Address":
+        """The same step of another layer. A step outside the layers stays as it is."""
+        return self if self.layer is None else self._replace(layer=layer)
+
+    @staticmethod
+    def parse(name: str) -> "Address":
+        """Only for names that come from outside: a link, or a saved trace."""
+        found = _NAME.fullmatch(name)
+        assert found is not None
+        stack, layer, sublayer, norm, role = found.groups("")
+        return Address(stack, int(layer) if layer else None, sublayer, norm, role)
+
+
+class Head(NamedTuple):
+    kind: str  # a key of ATTENTION_KINDS
+    layer: int
+    head: int
+
+
+def attention_step(kind: str, layer: int, role: str = "weights") -> str:
+    stack, sublayer = ATTENTION_KINDS[kind]
+    return Address(stack, layer, sublayer, role=role).name

@@ -1,0 +1,165 @@
+"""The steps of one run, by name, and the arithmetic behind any of their cells."""
+
+import difflib
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from transformer.errors import InputError, UnknownStepError
+from transformer.text.vocabulary import Tokens
+from transformer.trace import storage
+from transformer.trace.address import ATTENTION_KINDS, Address, Head, attention_step
+from transformer.trace.arithmetic import Constant, Explanation, Index
+from transformer.trace.files import write_whole
+from transformer.trace.operations.base import Axes, Reader
+from transformer.trace.recorder import Step
+from transformer.trace.transcript import Transcript
+
+
+def unknown_step(name: object, known: Iterable[str]) -> UnknownStepError:
+    nearest = difflib.get_close_matches(str(name)[:100], list(known), n=1, cutoff=0)
+    return UnknownStepError("unknown_step", name=str(name)[:100], nearest=nearest[0])
+
+
+class Trace(Mapping[str, Tensor]):
+    """Step name → tensor, in the order computed."""
+
+    def __init__(
+        self, steps: dict[str, Step], module: nn.Module | None = None, transcript: Transcript | None = None
+    ) -> None:
+        self.steps = steps
+        self._module = module
+        self.transcript = transcript = transcript or Transcript()
+        self.output = transcript.output
+        self.source_ids, self.source_tokens = transcript.source.ids, transcript.source.labels
+        self.target_ids, self.target_tokens = transcript.target.ids, transcript.target.labels
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self.step(name).value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.steps
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.steps)
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Trace)
+            and (self.transcript, list(self)) == (other.transcript, list(other))
+            and all(torch.allclose(self[name], other[name], rtol=0, atol=0, equal_nan=True) for name in self)
+        )
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self.transcript.text!r} → {self.output!r}, {len(self)} steps>"
+
+    def step(self, name: str) -> Step:
+        if not isinstance(name, str) or name not in self.steps:
+            raise unknown_step(name, self.steps)
+        return self.steps[name]
+
+    def address(self, name: str) -> Address:
+        return self.step(name).address
+
+    @cached_property
+    def parameters(self) -> dict[str, Tensor]:
+        """What the model learned, by name: its weights, and BatchNorm's running statistics."""
+        return {} if self._module is None else self._module.state_dict(keep_vars=True)
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return {id(tensor): name for name, tensor in [*self.parameters.items(), *self.items()]}
+
+    def name_of(self, tensor: Tensor) -> str:
+        return self._names[id(tensor)]
+
+    def tensor(self, name: str) -> Tensor:
+        """A step or a parameter."""
+        return self.parameters[name] if isinstance(name, str) and name in self.parameters else self[name]
+
+    def axes(self, name: str) -> Axes:
+        return self.step(name).operation.axes(lambda operand: self.axes(self.name_of(operand)))
+
+    @cached_property
+    def readers(self) -> dict[str, list[str]]:
+        """For each parameter, the steps that read it."""
+        readers: dict[str, list[str]] = {name: [] for name in self.parameters}
+        for name, step in self.steps.items():
+            for tensor in step.operation.tensors():
+                readers.get(self._names.get(id(tensor), ""), []).append(name)
+        return readers
+
+    def tokens_along(self, name: str, axis: str) -> Tokens:
+        """The tokens that label a step's "token", "query" or "key" axis."""
+        address = self.address(name)
+        reads_source = address.stack == "encoder" or (address.sublayer == "cross_attention" and axis == "key")
+        return self.transcript.source if reads_source or not self.target_ids else self.transcript.target
+
+    def attention_layers(self) -> dict[str, int]:
+        """For each kind of attention that ran, in how many layers."""
+        counts = dict.fromkeys(ATTENTION_KINDS, 0)
+        for kind in counts:
+            while attention_step(kind, counts[kind]) in self:
+                counts[kind] += 1
+        return {kind: count for kind, count in counts.items() if count}
+
+    def heads(self) -> list[Head]:
+        return [
+            Head(kind, layer, head)
+            for kind, layers in self.attention_layers().items()
+            for layer in range(layers)
+            for head in range(self[attention_step(kind, layer)].shape[1])
+        ]
+
+    def explain(self, name: str, index: Sequence[int]) -> Explanation:
+        """Works one cell out again from its operands. A parameter has none: it was learned."""
+        tensor = self.tensor(name)
+        cell = _checked_index(name, index, tensor.shape)
+        if name not in self.steps:
+            return Explanation(name, cell, tensor[cell].item(), Constant(tensor[cell].item()))
+        step = self.steps[name]
+        with np.errstate(all="ignore"):
+            expression = step.operation.explain(cell, Reader(self.name_of))
+        return Explanation(
+            name, cell, tensor[cell].item() if step.edited else expression.value, expression, step.edited
+        )
+
+    def to_bytes(self) -> bytes:
+        return storage.to_bytes(self.steps, self.axes, self.transcript)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_whole(path, self.to_bytes())
+
+    def save_html(self, path: str | PathLike[str], language: str = "en") -> None:
+        write_whole(path, _standalone().page(self, language).encode())
+
+    def _repr_html_(self) -> str:
+        return str(_standalone().inline(self))
+
+
+def load_trace(path: str | PathLike[str]) -> Trace:
+    steps, transcript = storage.read(Path(path))
+    return Trace(steps, None, transcript)
+
+
+def _standalone() -> ModuleType:
+    """Views sit above traces, so this one is loaded only when a trace is asked to show itself."""
+    return import_module("transformer.views.standalone")
+
+
+def _checked_index(name: str, index: Sequence[int], shape: Sequence[int]) -> Index:
+    try:
+        return tuple(range(size)[operator.index(i)] for i, size in zip(index, shape, strict=True))
+    except (TypeError, ValueError, IndexError):
+        raise InputError("bad_index", name=name, index=index, shape=list(shape)) from None

@@ -1,0 +1,87 @@
+"""The models on this server, and which of them a visitor may use."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cachetools import LRUCache, cached
+
+from transformer.checkpoints import hub
+from transformer.checkpoints.loading import BUNDLED, load, on_disk
+from transformer.errors import InputError
+from transformer.running.model import Model
+from transformer.running.run import Run
+from transformer.trace.trace import Trace
+from transformer.ui.hosting import OFFERED
+from transformer.ui.memory import RESULTS
+
+MAX_LOADED_MODELS = 2  # besides the bundled ones and those that the host named
+MOST_BROUGHT = 8
+
+Result = TypeVar("Result")
+
+
+class LoadedModels(LRUCache[str, Model]):
+    def popitem(self) -> tuple[str, Model]:
+        name, model = super().popitem()
+        RESULTS.forget(model)
+        return name, model
+
+
+BROUGHT = LRUCache[str, Path](MOST_BROUGHT)  # what the host has opened in the app, and where it is
+LOADED = LoadedModels(MAX_LOADED_MODELS)
+_loading = threading.Lock()
+
+
+@cached(LRUCache(len(BUNDLED)), condition=threading.Condition())
+def bundled(name: str) -> Model:
+    return load(name)
+
+
+def bring(name: str) -> None:
+    """Opens a folder, or a model that is already downloaded, afresh. Only the host's own dialog calls this."""
+    if name in OFFERED or name in BUNDLED:
+        return
+    folder = on_disk(name)
+    if folder is None:
+        raise InputError("unknown_model", model=name)
+    with _loading:
+        if name in LOADED:
+            RESULTS.forget(LOADED.pop(name))
+        _load(name, folder.absolute())
+
+
+def _load(name: str, folder: Path) -> None:
+    LOADED[name] = replace(load(folder), name=name)
+    BROUGHT[name] = folder
+
+
+@dataclass(frozen=True)
+class ServerLibrary:
+    may_bring_models: bool = False
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*OFFERED, *BUNDLED, *(sorted(BROUGHT) if self.may_bring_models else ())]))
+
+    def model(self, name: str) -> Model:
+        """`name` comes from a request, so it is looked up, and never taken as a path or downloaded."""
+        if name in OFFERED or name in BUNDLED:
+            return OFFERED.get(name) or bundled(name)
+        if not self.may_bring_models:
+            raise InputError("not_offered")
+        with _loading:
+            if name not in LOADED:
+                folder = BROUGHT.get(name) or hub.downloaded(name)
+                if folder is None:
+                    raise InputError("unknown_model", model=name)
+                _load(name, folder)
+            return LOADED[name]
+
+    def trace(self, run: Run) -> Trace:
+        model = self.model(run.model)
+        return RESULTS.get((model, run), lambda: run.trace(model), may_be_large=run.model not in BUNDLED)
+
+    def remembered(self, key: Any, compute: Callable[[], Result]) -> Result:
+        return RESULTS.get(key, compute)

@@ -1,0 +1,77 @@
+// Blocks that draw. A view is `(root, send) => (data, pending) => {…}`: built once, then drawn for each new `data`.
+// @ts-check
+/** @import { Action, App, Block, Drawn } from "./types" */
+import { arithmetic } from "./arithmetic.js";
+import { attention } from "./attention.js";
+import { bars } from "./bars.js";
+import { chart } from "./chart.js";
+import { chips } from "./chips.js";
+import { afterPaint, html } from "./dom.js";
+import { norms } from "./norms.js";
+import { panels } from "./panels.js";
+import { schedule } from "./schedule.js";
+import { walkthrough } from "./walkthrough.js";
+
+/** @typedef {(root: HTMLElement, send: (action: Action) => void, app: App) => (data: any, pending: Action[]) => unknown} View */
+
+/**
+ * It is drawn again only when its data, its room or its unanswered actions change.
+ * @param {View} view @param {boolean} [drawsAhead] It shows an action's effect without waiting for the server.
+ * @returns {(app: App, first: Block) => Drawn}
+ */
+const picture = (view, drawsAhead) => (app, { kind, key = "" }) => {
+  const element = html("div", { "data-view": kind });
+  /** @type {Block} */
+  let data;
+  let [shown, acted] = ["", false];
+  /** @type {unknown} */
+  let drawn;
+  const draw = view(element, (action) => {
+    app.act({ ...action, to: key });
+    acted = true;
+    if (drawsAhead) draw(data, app.pending(key));
+  }, app);
+  return {
+    element,
+    update(block) {
+      const pending = app.pending(key);
+      const wanted = `${element.clientWidth} ${JSON.stringify(block)}`;
+      if (element.clientWidth && (wanted !== shown || acted)) {
+        [data, shown, acted] = [block, wanted, pending.length > 0];
+        drawn = draw(block, pending);
+      }
+      return drawn;
+    },
+  };
+};
+
+/** @param {(data: any, width: number, app: App) => any} build @returns {View} */
+const redrawn = (build) => (root, _, app) => (data) => root.replaceChildren(html("div", {}, build(data, root.clientWidth, app)));
+
+/** @type {View} */
+function plot(root) {
+  const figure = chart(root.dataset.key ?? "chart");
+  root.append(figure.element);
+  return async ({ figure: { data, layout }, table }) => {
+    root.style.minHeight = `${layout.height}px`;
+    await afterPaint(); // Plotly is slow, so the lighter views go first
+    await figure.draw({ data, layout, table: () => table }, root.clientWidth);
+  };
+}
+
+export const PICTURES = {
+  walkthrough: picture(walkthrough),
+  attention: picture(attention, true),
+  norms: picture(norms),
+  schedule: picture(schedule),
+  chart: picture(plot),
+  bars: picture(redrawn((data, width, app) => bars(data, Math.min(width, 640), data.pickable && app.set))),
+  chips: picture(redrawn((data, _, app) => chips(data, (/** @type {number} */ at) => app.set({ [data.key]: String(at) })))),
+  panels: picture(redrawn((data, width, app) => {
+    const pick = (/** @type {string} */ _, /** @type {number[]} */ index) => app.set({ [data.sets]: index.join(",") });
+    return [
+      panels(data.panels, { width, height: data.height, onPick: data.sets && pick }),
+      data.arithmetic && arithmetic(data.arithmetic, false, (/** @type {any} */ { name, index }) => pick(name, index)),
+    ];
+  })),
+};

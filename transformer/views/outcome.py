@@ -1,0 +1,124 @@
+"""Under the bar: what the model wrote, where it was unsure, and how this run differs from a plain one."""
+
+from collections.abc import Iterator
+
+from transformer.checkpoints.loading import TWINS
+from transformer.running.model import Model
+from transformer.running.switches import WHOLE_MODEL
+from transformer.trace.trace import Trace
+from transformer.views import blocks
+from transformer.views.blocks import Block
+from transformer.views.examples import example_of
+from transformer.views.naming import NEXT_WORD
+from transformer.views.page import model_output
+from transformer.views.panel import Payload
+from transformer.views.run_link import DECODING
+from transformer.views.visit import Visit
+
+UNSURE = 0.5  # below this, the model gave the other tokens together more than the one that was written
+MOST_NAMED = 12
+
+
+def outcome(visit: Visit) -> Iterator[Block | None]:
+    model, trace, say = visit.model, visit.trace, visit.say
+    transcript, remarks = trace.transcript, " ".join(_remarks(visit))
+    if not trace.target_ids:
+        hint = "" if trace.output else say("shell.type_mask" if "logits" in trace else "shell.encoder_only")
+        yield blocks.output(say("shell.masked_word") if trace.output else "", trace.output, f"{hint} {remarks}".strip())
+    elif transcript.forced:
+        yield blocks.output(say("shell.own_translation"), trace.output, remarks)
+    else:
+        label = "translation" if model.family == "glass" else "output" if trace.source_ids else "continuation"
+        shown = model_output(visit, say(f"shell.{label if model.trained else 'output'}"), trace.output, remarks)
+        if model.trained and trace.output:
+            pieces = [_explained(visit, piece) for piece in visit.once_a_run(with_probabilities, model)]
+            doubt = say("shell.unsure_remark", limit=UNSURE) if any("hint" in piece for piece in pieces) else ""
+            shown |= {"pieces": pieces, "remark": f"{doubt} {remarks}".strip()}
+        yield shown
+    yield _unknown(visit)
+    yield _badges(visit)
+
+
+def with_probabilities(trace: Trace, model: Model) -> list[tuple[str, int, float]]:
+    """The output cut at its tokens: text, decoder position, probability. A split character takes its least likely."""
+    first = trace.transcript.given - 1
+    written = trace.transcript.following.ids[first : len(trace.target_ids) - 1]
+    chances = trace["probabilities"][0, range(first, first + len(written)), written].nan_to_num().tolist()
+    pieces, start, waiting = [], 0, list[tuple[float, int]]()
+    for count, chance in enumerate(chances, 1):
+        waiting.append((chance, first + count - 1))
+        end = len(model.spell(written[:count]))
+        if end > start:
+            least, position = min(waiting)
+            pieces.append((trace.output[start:end], position, least))
+            start, waiting = end, []
+    return pieces
+
+
+def _explained(visit: Visit, piece: tuple[str, int, float]) -> Payload:
+    text, position, chance = piece
+    if chance >= UNSURE:
+        return {"text": text}
+    place = blocks.as_values({"step": NEXT_WORD, "written": position})
+    return {"text": text, "hint": visit.say("shell.unsure_hint", chance=chance), "page": "walkthrough", "values": place}
+
+
+def _remarks(visit: Visit) -> Iterator[str]:
+    model, trace, say = visit.model, visit.trace, visit.say
+    transcript, example = trace.transcript, example_of(visit.run.text)
+    if not model.trained:
+        yield say("shell.untrained_remark")
+    elif transcript.forced:
+        yield say("shell.forced_remark")
+    elif model.name in TWINS.values():
+        failing = example and example.fails
+        yield (
+            say("shell.failing_remark", reference=example.reference)
+            if example and failing
+            else say("shell.small_remark")
+        )
+    if model.trained and trace.target_ids and not transcript.forced and not transcript.finished:
+        yield say("shell.unfinished_remark", count=len(trace.target_ids) - transcript.given)
+    if model.vocabulary.unknown in trace.source_ids + trace.target_ids:
+        yield say("shell.unknown_remark")
+    if model.unused_parts:
+        yield say("shell.unused_remark", parts=", ".join(model.unused_parts))
+
+
+def _unknown(visit: Visit) -> Block | None:
+    """Our own vocabularies spell such characters in bytes, which the model has hardly seen."""
+    if visit.model.family != "glass" or not visit.model.trained:
+        return None
+    unknown = visit.model.vocabulary.lacks(visit.run.text)
+    if not unknown:
+        return None
+    pieces = [{"text": character, "hint": visit.say("shell.unknown_hint")} for character in unknown[:MOST_NAMED]]
+    more = "… " * (len(unknown) > MOST_NAMED)
+    return blocks.output(visit.say("shell.unknown_label"), pieces, more + visit.say("shell.unknown_hint")) | {
+        "key": "unknown"
+    }
+
+
+def _badges(visit: Visit) -> Block | None:
+    run, say = visit.run, visit.say
+    badges = []
+    if run.off:
+        names = [say(f"what_if.{switch}") if switch in WHOLE_MODEL else switch for switch in run.off]
+        listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)
+        badges.append(("off", say("shell.off_badge", parts=listed), ("off", "picks")))
+    ways = [
+        say("shell.picks_badge", count=len(run.picks)) if run.picks else "",
+        say("shell.sampled_badge", temperature=run.sampling.temperature, seed=run.sampling.seed)
+        if run.sampling.temperature
+        else "",
+        say("shell.beams_badge", beams=run.beams) if run.beams > 1 else "",
+    ]
+    if any(ways):
+        badges.append(("decoded", " ".join(filter(None, ways)), DECODING))
+    rows = [
+        blocks.group(
+            blocks.text(words), blocks.button(say(f"shell.undo_{key}"), dict.fromkeys(names)), style="badge", key=key
+        )
+        for key, words, names in badges
+    ]
+    return blocks.row(*rows, key="badges") if rows else None

@@ -1,0 +1,71 @@
+"""What the pages have in common: a choice of question, and links into the walkthrough."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from transformer.errors import InputError
+from transformer.running.run import Run
+from transformer.trace.address import Head
+from transformer.views import blocks, controls
+from transformer.views.blocks import Block, Blocks
+from transformer.views.run_link import FIELDS, run_values
+from transformer.views.visit import Visit
+
+Section = Callable[[Visit], Blocks]
+
+
+@dataclass(frozen=True)
+class Page:
+    show: Section
+    shows_any_run: bool = False  # or else it starts from the plain run: whole, and greedy
+    needs_sentence: bool = True
+
+
+def section(show: Section, visit: Visit, key: str = "") -> Block:
+    """Its blocks, up to the problem if it meets one: so it gives its controls first."""
+    shown: list[Block | None] = []
+    try:
+        for block in show(visit):
+            shown.append(block)
+    except InputError as error:
+        shown.append(blocks.text(error.message(visit.language), "problem"))
+    return blocks.group(*shown, key=key)
+
+
+def in_parts(page: str, parts: Mapping[str, Section]) -> Page:
+    """Shows one part at a time, under its question."""
+
+    def show(visit: Visit) -> Iterator[Block]:
+        labels = {part: visit.say(f"{page}.tab_{part}") for part in parts}
+        part, tabs = controls.tabs(visit.place, "part", visit.say("shell.part"), labels)
+        visit.place.write(part=part)
+        yield tabs
+        yield blocks.heading(visit.say(f"{page}.{part}_question"))
+        yield section(parts[part], visit, f"{page}-{part}")
+
+    return Page(show)
+
+
+def link_to(page: str, label: str, run: Run, **place: object) -> Block:
+    return blocks.link(label, page, dict.fromkeys(FIELDS) | run_values(run) | place)
+
+
+def see_in_walkthrough(visit: Visit, step: str, run: Run | None = None, **place: object) -> Block:
+    """`run` is the one on screen, if that is not the visit's own."""
+    return link_to(
+        "walkthrough", visit.say("shell.see_in_walkthrough"), run or visit.run, step=step, tour=False, **place
+    )
+
+
+def model_output(visit: Visit, label: str, output: str, remark: str = "") -> Block:
+    """An untrained model's tokens are never offered as a translation."""
+    shown = (output or visit.say("shell.nothing")) if visit.model.trained else visit.say("shell.not_a_translation")
+    return blocks.output(label, shown, remark)
+
+
+def first_stack(visit: Visit) -> str:
+    return "encoder" if visit.model.config.encoder_layers else "decoder"
+
+
+def head_label(visit: Visit, head: Head) -> str:
+    return visit.say("shell.head_label", kind=visit.say(f"shell.kind_{head.kind}"), layer=head.layer, head=head.head)

@@ -1,0 +1,43 @@
+"""A run as the values of a link, and back."""
+
+from transformer.running.decoding import Sampling
+from transformer.running.model import Model
+from transformer.running.run import Run
+from transformer.views.link import Link
+
+WIDEST_BEAM = 5
+
+# Values that say how the sentence runs. The walkthrough and the attention page keep them; other pages start plain.
+DECODING = ("picks", "temperature", "top_k", "top_p", "seed", "beams")
+CARRIED = (*DECODING, "off")
+FIELDS = ("model", "text", "target", *CARRIED)
+
+
+def read_run(link: Link, name: str, model: Model) -> Run:
+    writes = model.config.decoder_layers > 0
+    target = link.get("target") if writes and link.get("target").strip() else None
+    off = link.choices("off", list(model.switches))
+    if target is not None or not writes:
+        return Run(name, link.get("text"), target, off=off)
+
+    wanted = link.numbers("picks")[: model.max_tokens]
+    picks = tuple(token for token in wanted if token is not None and 0 <= token < model.config.vocab_size)
+    if len(picks) < len(wanted):
+        link.mistaken("picks", picks := ())
+    sampling = Sampling(
+        link.decimal("temperature", 0, 100, 0),
+        link.number("top_k", 0, model.config.vocab_size) or None,
+        link.decimal("top_p", 0, 1, 1),
+        link.number("seed", 0, 2**32 - 1),
+    )
+    beams = link.number("beams", 1, 1 if sampling.temperature else WIDEST_BEAM, 1)
+    return Run(name, link.get("text"), None, picks, sampling if sampling.temperature else Sampling(), beams, off)
+
+
+def run_values(run: Run) -> dict[str, str]:
+    link, sampling = Link(), run.sampling
+    link.write(model=run.model, text=run.text, target=run.target, picks=run.picks or None, off=run.off or None)
+    link.write(beams=run.beams if run.beams > 1 else None)
+    if sampling.temperature:
+        link.write(temperature=sampling.temperature, top_k=sampling.top_k, top_p=sampling.top_p, seed=sampling.seed)
+    return link.values

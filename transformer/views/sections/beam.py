@@ -1,0 +1,96 @@
+"""Beam search, as a tree."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from transformer.labs import decoding as lab
+from transformer.running.decoding import BeamSearch
+from transformer.views import blocks, controls, figures
+from transformer.views.blocks import Block
+from transformer.views.naming import NEXT_WORD
+from transformer.views.page import model_output, see_in_walkthrough
+from transformer.views.panel import Payload
+from transformer.views.run_link import WIDEST_BEAM
+from transformer.views.sections.decoding import writer
+from transformer.views.visit import Visit
+
+PRUNED_SHOWN = 3  # in each round
+ROUNDS_SHOWN = 12
+STYLES = {"pruned": (3, "dot", 1, "x"), "kept": (2, "solid", 1.5, "circle"), "best": (0, "solid", 4, "square")}
+
+
+def beam(visit: Visit) -> Iterator[Block]:
+    model, say = writer(visit), visit.say
+    width, slider = controls.slider(visit.place, "beam_width", say("decoding.beam_width"), range(1, WIDEST_BEAM + 1), 3)
+    search = visit.once(lab.search, model, visit.run.text, width)
+    hidden = max(len(search.rounds) - ROUNDS_SHOWN, 0)
+    first, rounds = controls.slider(visit.place, "first_round", say("decoding.first_round"), range(hidden + 1))
+    yield blocks.row(slider, rounds if hidden else None)
+    if search.rounds:
+        yield beam_tree(visit, search, width, first)
+    winners = {"greedy": visit.once(lab.search, model, visit.run.text, 1).best, "beam_best": search.best}
+    yield blocks.columns(
+        *(
+            model_output(
+                visit, say(f"decoding.{key}"), model.spell(best.tokens), say("decoding.score", score=best.score)
+            )
+            for key, best in winners.items()
+        )
+    )
+    yield blocks.text(say("decoding.beam_text", count=PRUNED_SHOWN), "aside")
+    yield see_in_walkthrough(visit, NEXT_WORD, replace(visit.run.free(), beams=width))
+
+
+def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block:
+    say = visit.say
+    rounds = [each[: width + PRUNED_SHOWN] for each in search.rounds[first : first + ROUNDS_SHOWN]]
+    places = {
+        branch.tokens: (first + column, rank) for column, each in enumerate(rounds) for rank, branch in enumerate(each)
+    }
+    rows = []
+    for branch in (branch for each in rounds for branch in each):
+        won = search.best.tokens[: len(branch.tokens)] == branch.tokens
+        fate = "best" if won else "kept" if branch.kept else "pruned"
+        label = visit.model.vocabulary.label(branch.tokens[-1], branch.tokens[:-1])
+        here = places[branch.tokens]
+        rows.append((*here, label, branch.score, fate, places.get(branch.tokens[:-1], here)))
+
+    traces: list[Payload] = []
+    for fate, (colour, dash, thickness, symbol) in STYLES.items():
+        own = [row for row in rows if row[4] == fate]
+        edges = [point for x, y, *_, parent in own for point in (parent, (x, y), (None, None))]
+        traces += [
+            {
+                "x": [x for x, _ in edges],
+                "y": [y for _, y in edges],
+                "mode": "lines",
+                "line": {"color": figures.COLOURS[colour], "dash": dash, "width": thickness},
+                "opacity": 0.45,
+                "showlegend": False,
+                "hoverinfo": "skip",
+            },
+            {
+                "x": [row[0] for row in own],
+                "y": [row[1] for row in own],
+                "text": [f"<b>{figures.literal(label)}</b> {score:.2f}" for _, _, label, score, *_ in own],
+                "mode": "markers+text",
+                "textposition": "top center",
+                "marker": {"color": figures.COLOURS[colour], "symbol": symbol, "size": 9},
+                "name": say(f"decoding.{fate}"),
+                "hoverinfo": "text",
+            },
+        ]
+    plain = {"dtick": 1, "showgrid": False, "zeroline": False}
+    look = figures.layout(
+        say("decoding.tree"),
+        say("decoding.round"),
+        say("decoding.rank"),
+        340,
+        xaxis=plain | {"range": [first - 0.6, first + len(rounds) - 0.4]},
+        yaxis=plain | {"range": [max(map(len, rounds)) - 0.6, -0.8]},
+    )
+    columns = [say(f"decoding.{key}") for key in ("round", "rank", "token", "sum", "fate")]
+    table = [(x, y, f"[{x}] {label}", score, say(f"decoding.{fate}")) for x, y, label, score, fate, _ in rows]
+    return figures.chart("beam-tree", traces, look, pd.DataFrame(table, columns=columns))

@@ -1,0 +1,109 @@
+"""How the next token is chosen: by hand, and by sampling."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from torch import Tensor
+
+from transformer.errors import InputError
+from transformer.labs.bounds import require_short
+from transformer.running.decoding import Sampling
+from transformer.running.model import Model
+from transformer.trace.trace import Trace
+from transformer.views import blocks, controls
+from transformer.views.blocks import Block
+from transformer.views.naming import NEXT_WORD
+from transformer.views.next_word import candidate_bars
+from transformer.views.page import model_output, see_in_walkthrough
+from transformer.views.panel import Payload
+from transformer.views.visit import Visit
+
+TOP_P = [each / 20 for each in range(1, 21)]
+
+
+def writer(visit: Visit) -> Model:
+    model = visit.model
+    if not model.config.decoder_layers:
+        raise InputError("no_decoder", model=visit.run.model)
+    require_short(visit.trace)
+    if (given := visit.trace.transcript.given) == model.max_tokens:  # no room to write
+        raise InputError("experiment_too_long", count=given, limit=given - 1)
+    return model
+
+
+def pick_position(visit: Visit, name: str, trace: Trace) -> controls.Control[int]:
+    """The decoder position at which one of the written tokens was chosen."""
+    transcript = trace.transcript
+    first = transcript.given - 1
+    labels = transcript.following.labels[first : None if transcript.finished else -1]
+    place, picker = controls.token_picker(visit.place, name, visit.say("decoding.position"), labels)
+    return controls.Control(first + place, picker)
+
+
+def candidates(visit: Visit, trace: Trace, position: int, count: int) -> list[Payload]:
+    probabilities: Tensor = trace["probabilities"][0, position]
+    chosen, before = trace.transcript.following.ids[position], trace.target_ids[: position + 1]
+    return candidate_bars(probabilities, chosen, visit.model.vocabulary, before, count)
+
+
+def by_hand(visit: Visit) -> Iterator[Block]:
+    writer(visit)
+    say, greedy = visit.say, visit.run.free()
+    # The picks belong to the sentence and the model that they were made for.
+    picks = visit.place.numbers("detour") if visit.place.get("detour_of") == visit.fingerprint else []
+    run = replace(greedy, picks=tuple(each for each in picks if each in range(visit.model.config.vocab_size)))
+    if not run.picks:
+        visit.place.write(detour=None, detour_of=None)
+    trace = visit.library.trace(run)
+    position, picker = pick_position(visit, "detour_at", trace)
+    before = trace.target_ids[trace.transcript.given : position + 1]
+    entries = [
+        entry | {"id": blocks.as_values({"detour": [*before, entry["id"]], "detour_of": visit.fingerprint})}
+        for entry in candidates(visit, trace, position, 10)
+    ]
+    yield picker
+    yield blocks.columns(
+        blocks.bars(
+            "candidates", say("steps.likeliest"), [say("browser.probability")], entries, limit=1, pickable=True
+        ),
+        blocks.group(
+            blocks.text(say("decoding.by_hand_text")),
+            model_output(visit, say("decoding.greedy"), visit.library.trace(greedy).output),
+            model_output(visit, say("decoding.after_your_pick"), trace.output) if run.picks else None,
+            blocks.button(say("decoding.undo"), {"detour": None}) if run.picks else None,
+            see_in_walkthrough(visit, NEXT_WORD, run, written=position),
+        ),
+    )
+
+
+def sampling(visit: Visit) -> Iterator[Block]:
+    writer(visit)
+    say, place = visit.say, visit.place
+    temperature = controls.slider(place, "sample_temperature", say("decoding.temperature"), controls.tenths(0, 3), 1.5)
+    top_k = controls.slider(place, "sample_top_k", say("decoding.top_k"), range(51), 5)
+    top_p = controls.slider(place, "sample_top_p", say("decoding.top_p"), TOP_P, 1.0)
+    seed = controls.number(place, "sample_seed", say("shell.seed"), 0, 9999)
+    settings = Sampling(temperature.value, top_k.value or None, top_p.value, seed.value)
+
+    run = replace(visit.run.free(), sampling=settings)
+    trace = visit.library.trace(run)
+    position, picker = pick_position(visit, "sampled_at", trace)
+    reshaped = settings.reshape(trace["logits"][0, position].log_softmax(dim=-1))
+    entries = [
+        entry | {"values": [*entry["values"], reshaped[entry["id"]].item()]}
+        for entry in candidates(visit, trace, position, 8)
+    ]
+    title = say("decoding.in_the_draw", count=int(reshaped.count_nonzero()))
+    yield blocks.columns(
+        blocks.group(
+            model_output(visit, say("decoding.drawn"), trace.output),
+            picker,
+            blocks.bars("reshaped", title, [say("decoding.model_gives"), say("decoding.drawn_from")], entries, limit=1),
+            see_in_walkthrough(visit, NEXT_WORD, run, written=position),
+        ),
+        blocks.group(
+            *(control.block for control in (temperature, top_k, top_p, seed)),
+            blocks.text(say("decoding.sampling_text"), "aside"),
+        ),
+        widths=(3, 2),
+    )

@@ -1,0 +1,80 @@
+"""Finds heads by the weight between two tokens, or by a pattern."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from transformer.labs import heads
+from transformer.trace.address import Head, attention_step
+from transformer.trace.trace import Trace
+from transformer.views import blocks, controls
+from transformer.views.blocks import Block
+from transformer.views.examples import IT_AND_DOG, IT_AND_DOG_IN_CHINESE
+from transformer.views.page import head_label
+from transformer.views.visit import Visit
+
+SHOWN = 8
+
+# Model → its sentence, the pronoun, and the noun that it stands for.
+CLASSICS = {
+    "google-bert/bert-base-uncased": (IT_AND_DOG, "it", "dog"),
+    "google-bert/bert-base-chinese": (IT_AND_DOG_IN_CHINESE, "它", "狗"),
+}
+
+
+def open_classic(visit: Visit) -> None:
+    """When a classic example's model and sentence arrive together, picks its two tokens and opens their best head."""
+    text, pronoun, noun = CLASSICS.get(visit.run.model, ("", "", ""))
+    if visit.run.text == text and any("text" in action for action in visit.actions_to("model")):
+        query, key = map(visit.trace.source_tokens.index, (pronoun, noun))
+        best = visit.once_a_run(ranking, "encoder", "pair", query, key)[0][0]
+        visit.place.write(find_by="pair", find_query=query, find_key=key, token=query, **best._asdict())
+
+
+def ranking(trace: Trace, kind: str, by: str, query: int, key: int) -> list[tuple[Head, float]]:
+    if by == "pair":
+        return heads.ranked(trace, kind, heads.one_cell(trace, kind, query, key))
+    return heads.ranked(trace, kind, heads.pattern_cells(by, trace.tokens_along(attention_step(kind, 0), "key").labels))
+
+
+def find_head(visit: Visit) -> Iterator[Block]:
+    trace, place, say = visit.trace, visit.place, visit.say
+    ways = {each: say(f"attention.by_{each}") for each in ("pair", *heads.PATTERNS)}
+    by, by_control = controls.select(place, "find_by", say("attention.find_by"), ways)
+    kinds = {kind: say(f"browser.{kind}") for kind in trace.attention_layers() if by == "pair" or kind != "cross"}
+    kind, kind_control = controls.tabs(place, "find_in", say("attention.find_in"), kinds)
+    chosen, query, key = [by_control, kind_control], 0, 0
+    if by == "pair":
+        queries, keys = (trace.tokens_along(attention_step(kind, 0), axis).labels for axis in ("query", "key"))
+        query, query_picker = controls.token_picker(place, "find_query", say("browser.query"), queries, default=1)
+        key, key_picker = controls.token_picker(place, "find_key", say("browser.key"), keys)
+        chosen += [query_picker, key_picker]
+    results = _results(visit, visit.once_a_run(ranking, kind, by, query, key), query)
+    yield blocks.columns(blocks.group(*chosen, _classics(visit)), blocks.group(*results))
+
+
+def _classics(visit: Visit) -> Block:
+    buttons = []
+    for model, (text, pronoun, noun) in CLASSICS.items():
+        label = visit.say("attention.classic", pronoun=pronoun, noun=noun, model=model.split("/")[1])
+        if model in visit.library.names():
+            buttons.append(blocks.button(label, action={"to": "model", "value": model, "text": text}))
+        else:
+            buttons.append(blocks.button(label, bring={"model": model, "text": text}))
+    return blocks.row(*buttons)
+
+
+def _results(visit: Visit, ranked: list[tuple[Head, float]], query: int) -> Iterator[Block]:
+    say = visit.say
+    if not ranked:
+        yield blocks.text(say("attention.nothing_to_find"), "notice")
+        return
+    entries = [
+        {"label": head_label(visit, head), "values": [score], "id": blocks.as_values(head._asdict() | {"token": query})}
+        for head, score in ranked[:SHOWN]
+    ]
+    yield blocks.bars("found", say("attention.best_heads"), [say("browser.weight")], entries, limit=1, pickable=True)
+    scores = [score for _, score in ranked]
+    strong = sum(score > 0.5 for score in scores)
+    yield blocks.text(say("attention.spread", strong=strong, count=len(scores), median=median(scores)))
+    if 2 * strong < len(scores):
+        yield blocks.text(say("attention.most_show_nothing"))

@@ -1,0 +1,163 @@
+"""The positional encoding: what it is, how it is added, and what is lost without it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from torch import Tensor
+
+from transformer.labs import positions as lab
+from transformer.running.model import Model
+from transformer.running.switches import without
+from transformer.trace.trace import Trace
+from transformer.views import blocks, controls, figures
+from transformer.views.bar import WITH_THE_SENTENCE
+from transformer.views.blocks import Block
+from transformer.views.digits import Writer, number
+from transformer.views.page import first_stack, see_in_walkthrough
+from transformer.views.panel import Axis, Panel
+from transformer.views.scene import step_scene
+from transformer.views.sheet import WINDOW, Sheet
+from transformer.views.visit import Visit
+
+BASES = (10, 100, 1000, 10_000, 100_000)
+CHASE = "猫追狗"
+
+
+def adjustable_encoding(visit: Visit) -> controls.Control[Trace]:
+    sliders = [
+        controls.slider(visit.place, "code_length", visit.say("positions.length"), range(4, 129), 40),
+        controls.slider(visit.place, "code_width", visit.say("positions.width"), range(2, 129, 2), 32),
+        controls.slider(visit.place, "code_base", visit.say("positions.base"), BASES, 10_000),
+    ]
+    return controls.Control(
+        lab.encoding(*(each.value for each in sliders)), blocks.row(*(each.block for each in sliders))
+    )
+
+
+def link_to_positions(visit: Visit) -> Iterator[Block]:
+    stack = first_stack(visit)
+    steps = (f"{stack}.positions", f"{stack}.0.self_attention.position_bias", f"{stack}.0.self_attention.q_rotated")
+    if visit.model.config.positions != "sinusoidal":
+        yield blocks.text(visit.say("positions.other_scheme", model=visit.run.model), "notice")
+    yield see_in_walkthrough(visit, next((step for step in steps if step in visit.trace), f"{stack}.input"))
+
+
+def code(visit: Visit) -> Iterator[Block]:
+    say, (encoding, sliders) = visit.say, adjustable_encoding(visit)
+    values = encoding["positions"]
+    _, length, width = values.shape
+    cell = visit.place.cell("code_cell", values.shape, (0, 3, 4))
+    axes = Axis.counting(say("positions.position"), length, 1), Axis.counting(say("browser.feature"), width, 2)
+    panel = Panel("PE", values[0], *axes, name="positions", index=cell, result=True, limit=1)
+    expression = encoding.explain("positions", cell).expression
+    line = Writer(encoding, visit.language).line(f"PE[{cell[1]}, {cell[2]}]", expression)
+    features = dict.fromkeys([cell[2], 0, width // 4 * 2, width - 1])
+    waves = pd.DataFrame({f"{say('browser.feature')} {each}": values[0, :, each].tolist() for each in features})
+    waves = waves.rename_axis(say("positions.position"))
+    yield sliders
+    yield blocks.columns(
+        blocks.panels("code", [panel], 250, sets="code_cell", arithmetic=[line]),
+        figures.curves("waves", say("positions.waves"), waves, "PE", markers=False, height=350),
+    )
+    yield blocks.text(say("positions.code_text"))
+    yield from link_to_positions(visit)
+
+
+def added(visit: Visit) -> Iterator[Block]:
+    stack, trace = first_stack(visit), visit.trace
+    if f"{stack}.positions" in trace:
+        name = f"{stack}.input"
+        cell = visit.place.cell("added_cell", trace[name].shape, (0, 1, 0))
+        scene = step_scene(Sheet(trace, visit.model.vocabulary, name, cell, visit.language), columns=False, whole=False)
+        yield blocks.view(
+            "panels", "added", panels=scene["panels"], arithmetic=scene["arithmetic"], height=260, sets="added_cell"
+        )
+        yield blocks.text(visit.say("positions.added_text"))
+    yield from link_to_positions(visit)
+
+
+def distance(visit: Visit) -> Iterator[Block]:
+    say, (encoding, sliders) = visit.say, adjustable_encoding(visit)
+    values = encoding["positions"][0]
+    length, width = values.shape
+    pair, pair_box = controls.number(visit.place, "code_pair", say("positions.pair"), 0, width // 2 - 1, 2)
+    offset, offset_box = controls.number(visit.place, "code_offset", say("positions.offset"), 1, min(32, length - 1), 2)
+    turns = lab.turns(values, pair, offset)
+    turned = say("positions.turn_text", pair=pair, offset=offset, low=turns.min().item(), high=turns.max().item())
+    axis = Axis.counting(say("positions.position"), length)
+    yield sliders
+    yield blocks.columns(
+        blocks.panels(
+            "similarity", [Panel(say("positions.similarity"), lab.similarity(values), axis, axis, limit=1)], 300
+        ),
+        rotation(visit, values, pair, offset),
+        blocks.group(pair_box, offset_box, blocks.text(turned)),
+        widths=(5, 5, 3),
+    )
+    yield blocks.text(say("positions.distance_text"))
+    yield from link_to_positions(visit)
+
+
+def rotation(visit: Visit, values: Tensor, pair: int, offset: int) -> Block:
+    shown = range(0, min(len(values), 6 * offset + 1), offset)
+    cosines, sines = values[shown, 2 * pair + 1].tolist(), values[shown, 2 * pair].tolist()
+    hand = {"mode": "lines+markers+text", "textposition": "top center", "line": {"color": figures.COLOURS[0]}}
+    hands = [
+        hand | {"x": [0, x], "y": [0, y], "text": ["", str(position)], "name": str(position)}
+        for position, x, y in zip(shown, cosines, sines, strict=True)
+    ]
+    span = {"range": [-1.2, 1.2], "constrain": "domain"}
+    look = figures.layout(
+        visit.say("positions.rotation"),
+        f"cos: PE[pos, {2 * pair + 1}]",
+        f"sin: PE[pos, {2 * pair}]",
+        370,
+        shapes=[{"type": "circle", "x0": -1, "y0": -1, "x1": 1, "y1": 1, "line": {"color": "#888", "dash": "dot"}}],
+        showlegend=False,
+        margin={"t": 30},
+        xaxis=span,
+        yaxis=span | {"scaleanchor": "x"},
+    )
+    points = pd.DataFrame({visit.say("positions.position"): shown, "cos": cosines, "sin": sines})
+    return figures.chart("rotation", hands, look, points)
+
+
+def reorderings(model: Model, source: tuple[int, ...], swapped: tuple[int, ...]) -> dict[str, Tensor]:
+    runs = {"off": without(model.switches, ["positions"]), "on": {}}
+    return {name: lab.reordering(model.network, source, swapped, edits) for name, edits in runs.items()}
+
+
+def order(visit: Visit) -> Iterator[Block]:
+    say, place, source = visit.say, visit.place, visit.trace.transcript.source
+    if not source:
+        yield blocks.text(say("positions.needs_encoder", model=visit.run.model), "notice")
+        return
+    in_words = [
+        position
+        for position, label in enumerate(source.labels)
+        if not source.control[position] and any(map(str.isalnum, label))
+    ] or [0]
+    first, first_picker = controls.token_picker(place, "swap", say("positions.swap"), source.labels, in_words[0])
+    second, picker = controls.token_picker(place, "swap_with", say("positions.swap_with"), source.labels, in_words[-1])
+    swapped = tuple({first: second, second: first}.get(position, position) for position in range(len(source)))
+    yield from (first_picker, picker)
+
+    changes = visit.once(reorderings, visit.model, tuple(source.ids), swapped)
+    largest = {name: change.abs().max().item() for name, change in changes.items()}
+    tokens = Axis.of(say("positions.new_order"), [source.labels[position] for position in swapped])
+    width = changes["on"].shape[1]
+    features = Axis(say("browser.feature"), list(range(min(width, WINDOW))), width)
+    limit = max(0.01, *largest.values())
+    panels = [
+        Panel(say(f"positions.change_{name}"), change[:, :WINDOW], tokens, features, limit=limit)
+        for name, change in changes.items()
+    ]
+    yield blocks.panels("reordered", panels, 220)
+    if source.ids[first] == source.ids[second]:
+        yield blocks.text(say("positions.same_tokens"), "notice")
+    else:
+        yield blocks.text(say("positions.order_text", off=number(largest["off"]), on=number(largest["on"])), "notice")
+    yield blocks.button(
+        say("positions.try_chase"), WITH_THE_SENTENCE | {"text": CHASE, "swap": None, "swap_with": None}
+    )
+    yield see_in_walkthrough(visit, "encoder.input")

@@ -1,0 +1,100 @@
+"""A model with parts switched off, beside its baseline."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from transformer.labs import what_if as lab
+from transformer.labs.bounds import require_short
+from transformer.running.model import Model
+from transformer.running.switches import WHOLE_MODEL, head_switch, without
+from transformer.trace.address import Head, attention_step
+from transformer.trace.trace import Trace
+from transformer.views import blocks, controls
+from transformer.views.blocks import Block
+from transformer.views.page import head_label, link_to, model_output, see_in_walkthrough
+from transformer.views.panel import Axis, Panel
+from transformer.views.visit import Visit
+
+
+def comparison(baseline: Trace, model: Model, off: tuple[str, ...]) -> lab.Comparison:
+    return lab.compare(model, baseline, without(model.switches, off))
+
+
+def switchboard(visit: Visit) -> controls.Control[tuple[str, ...]]:
+    say, switches = visit.say, visit.model.switches
+    if visit.carried and visit.carried.off:
+        visit.place.write(switches=visit.carried.off)
+    off = visit.place.choices("switches", list(switches), default=["positions"])
+    absent = [switch for switch in WHOLE_MODEL if switch not in switches]
+    whole = {switch: say(f"what_if.{switch}") + say("what_if.absent") * (switch in absent) for switch in WHOLE_MODEL}
+    heads = {head_switch(head): head_label(visit, head) for head in visit.trace.heads()}
+    parts = {switch: switch for switch in switches if switch not in whole | heads}
+
+    def folded(key: str, options: dict[str, str]) -> Block:
+        count = sum(switch in options for switch in off)
+        label = say(f"what_if.{key}") + f" ({count})" * bool(count)
+        return blocks.popover(key, label, controls.checklist("switches", options, off), marked=bool(count))
+
+    board = blocks.group(
+        blocks.text(say("what_if.switch_off")),
+        controls.checklist("switches", whole, off, absent),
+        folded("off_parts", parts),
+        folded("off_heads", heads),
+        blocks.text(say("what_if.not_retrained"), "aside"),
+    )
+    return controls.Control(off, board)
+
+
+def switch_off(visit: Visit) -> Iterator[Block]:
+    require_short(visit.trace)
+    off, board = switchboard(visit)
+    yield blocks.columns(board, blocks.group(*effects(visit, off)), widths=(1, 3))
+
+
+def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
+    model, trace, say = visit.model, visit.trace, visit.say
+    result = visit.once_a_run(comparison, model, off)
+    if result.overflow is not None:
+        yield blocks.text(say("what_if.overflow", step=result.overflow), "problem")
+        return
+    if trace.target_ids or trace.output:
+        outputs = {"baseline": visit.library.trace(visit.run.free()).output, "edited": result.output}
+        yield blocks.columns(*(model_output(visit, say(f"what_if.{key}"), each) for key, each in outputs.items()))
+
+    heads = {head_switch(each): each for each in trace.heads()}
+    options = {"changed": say("what_if.most_changed")} | {key: head_label(visit, each) for key, each in heads.items()}
+    chosen, chooser = controls.select(visit.place, "compared", say("browser.head"), options, bare=True)
+    head = heads.get(chosen) or lab.most_changed(trace, result)
+    yield chooser
+    yield attention_difference(visit, result, head)
+    if tokens := lab.scored_tokens(trace)[1]:
+        runs = Axis.of("", [say("what_if.baseline"), say("what_if.edited")])
+        labels = Axis.of(say("browser.token"), model.vocabulary.tokens(tokens).labels)
+        panel = Panel(say("what_if.probabilities"), result.probabilities, runs, labels, "weights")
+        yield blocks.panels("what-if-probabilities", [panel])
+
+    # A decoder's map above is of a pass over the baseline's tokens, so its step is shown on those.
+    run, transcript = replace(visit.run, off=off), trace.transcript
+    parted = head.kind != "encoder" and not transcript.forced and result.output != trace.output
+    fed = transcript.following.ids[transcript.given - 1 : None if transcript.finished else -1] if parted else []
+    yield blocks.row(
+        see_in_walkthrough(
+            visit, attention_step(head.kind, head.layer), replace(run, picks=tuple(fed)), head=head.head
+        ),
+        link_to("attention", say("what_if.see_in_attention"), run, **head._asdict()),
+    )
+
+
+def attention_difference(visit: Visit, result: lab.Comparison, head: Head) -> Block:
+    trace, say = visit.trace, visit.say
+    name, caption = attention_step(head.kind, head.layer), head_label(visit, head)
+    before, after = trace[name][0, head.head], result.weights[name][0, head.head]
+    queries, keys = (
+        Axis.of(say(f"browser.{axis}"), trace.tokens_along(name, axis).labels) for axis in ("query", "key")
+    )
+    panels = [
+        Panel(say("what_if.baseline"), before, queries, keys, "weights", caption=caption),
+        Panel(say("what_if.edited"), after, queries, keys, "weights", caption=caption),
+        Panel(say("what_if.difference"), after - before, queries, keys, limit=1, caption=caption),
+    ]
+    return blocks.panels("what-if-attention", panels, 190)

@@ -1,0 +1,126 @@
+"""Attention beside RNNs and CNNs, and why its scores are divided by √d."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from transformer.labs import reach as lab
+from transformer.labs import scaling
+from transformer.trace.trace import Trace
+from transformer.views import blocks, controls, figures
+from transformer.views.blocks import Block
+from transformer.views.page import first_stack, section, see_in_walkthrough
+from transformer.views.panel import Axis, Panel
+from transformer.views.visit import Visit
+
+LOGARITHMIC: dict[str, Any] = {
+    "xaxis": {"type": "log", "tickvals": lab.TIMED_LENGTHS},
+    "yaxis": {"type": "log", "dtick": 1, "exponentformat": "power"},
+}
+
+
+def influences(trace: Trace, step: str, position: int, design: lab.Design) -> dict[str, Tensor]:
+    return lab.influence(trace[step][0], position, design)
+
+
+def reach(visit: Visit) -> Iterator[Block]:
+    stack, trace, say, place = first_stack(visit), visit.trace, visit.say, visit.place
+    labels, width = trace.source_tokens or trace.target_tokens, visit.model.config.d_model
+    position, picker = controls.token_picker(place, "reach_at", say("why.output_position"), labels, len(labels) - 3)
+    depth = controls.slider(place, "reach_depth", say("why.depth"), range(1, 5))
+    kernel = controls.slider(place, "reach_kernel", say("why.kernel"), (3, 5, 7))
+    both_ways = controls.checkbox(place, "reach_both_ways", say("why.both_ways"))
+    design = lab.Design(depth.value, kernel.value, both_ways.value)
+
+    influence = visit.once_a_run(influences, f"{stack}.embedding", position, design)
+    gradients = torch.stack(list(influence.values()))
+    layers = Axis.of(say("why.untrained_layer"), [say(f"why.{name}") for name in influence])
+    shares, tokens = gradients / gradients.amax(dim=1, keepdim=True), Axis.of(say("why.input_token"), labels)
+    panel = Panel(say("why.influence"), shares, layers, tokens, "weights", flags={"masked": gradients == 0})
+    yield picker
+    yield blocks.columns(
+        blocks.group(blocks.panels("reach", [panel]), blocks.text(say("why.reach_text"))),
+        blocks.group(depth.block, kernel.block, both_ways.block),
+        widths=(3, 1),
+    )
+
+    costs = visit.once(lab.costs, len(labels), width, design)
+    rows = [
+        [say(f"why.{name}"), int(influence[str(name)].count_nonzero()), *(f"{cost:,}" for cost in row)]
+        for name, row in costs.iterrows()
+    ]
+    yield blocks.table([say(f"why.{column}") for column in ("untrained_layer", "reached", *costs.columns)], rows)
+    yield blocks.text(say("why.reach_aside", width=min(width, lab.MAX_WIDTH)), "aside")
+    yield see_in_walkthrough(visit, f"{stack}.0.self_attention.weights")
+
+
+def waiting(visit: Visit) -> Iterator[Block]:
+    say, labels = visit.say, visit.trace.source_tokens or visit.trace.target_tokens
+    ticks = {"rnn": list(range(1, len(labels) + 1)), "cnn": [1] * len(labels), "attention": [1] * len(labels)}
+    rows = [{"name": say(f"why.{name}"), "ticks": each} for name, each in ticks.items()]
+    yield blocks.view("schedule", "schedule", labels=labels, rows=rows)
+    yield blocks.text(say("why.waiting_text", count=len(labels)))
+
+    lengths = pd.Index(lab.TIMED_LENGTHS, name=say("why.length"))
+    counts = pd.DataFrame({say("why.score_count"): lengths**2, say("why.step_count"): lengths}, index=lengths)
+    growth = figures.curves("counts", say("why.growth"), counts, say("why.count"), **LOGARITHMIC)
+    yield blocks.columns(growth, section(timed, visit))
+    yield see_in_walkthrough(visit, f"{first_stack(visit)}.0.self_attention.scores")
+
+
+def timings(attempt: int) -> pd.DataFrame:
+    """Each attempt is measured afresh."""
+    return lab.timings()
+
+
+def timed(visit: Visit) -> Iterator[Block]:
+    say, attempt = visit.say, visit.place.number("_timed", 0, 1_000_000)
+    yield blocks.button(say("why.measure"), {"_timed": attempt + 1})
+    if attempt:
+        named = (
+            visit.once(timings, attempt).rename(columns=lambda name: say(f"why.{name}")).rename_axis(say("why.length"))
+        )
+        yield figures.curves("timings", say("why.timings"), named, say("why.milliseconds"), (1, 2, 3, 0), **LOGARITHMIC)
+    yield blocks.text(say("why.timing_aside", width=lab.TIMED_WIDTH), "aside")
+
+
+def root_d(visit: Visit) -> Iterator[Block]:
+    say = visit.say
+    d, slider = controls.slider(visit.place, "root_d", say("why.width"), scaling.WIDTHS, 64)
+    outcomes = {width: list(visit.once(scaling.with_and_without, width).values()) for width in scaling.WIDTHS}
+    series = [say("why.scores"), say("why.scaled")]
+
+    def against_d(measure: str) -> Block:
+        rows = [[getattr(each, measure) for each in both] for both in outcomes.values()]
+        numbers = pd.DataFrame(rows, pd.Index(scaling.WIDTHS, name="d"), series)
+        marker = {
+            "type": "line",
+            "x0": d,
+            "x1": d,
+            "y0": 0,
+            "y1": 1,
+            "yref": "paper",
+            "line": {"color": "#888", "width": 1},
+        }
+        look: dict[str, Any] = {"xaxis": {"type": "log", "tickvals": scaling.WIDTHS}, "shapes": [marker]}
+        return figures.curves(
+            f"root-{measure}", say(f"why.{measure}"), numbers, say(f"why.{measure}_axis"), (3, 0), **look
+        )
+
+    entries = [
+        {"label": f"{say('browser.key')} {key}", "values": [each.weights[key].item() for each in outcomes[d]]}
+        for key in range(scaling.KEYS)
+    ]
+    yield blocks.row(slider)
+    yield blocks.columns(
+        blocks.bars("root-weights", say("why.one_softmax"), series, entries, limit=1),
+        against_d("spread"),
+        against_d("gradient"),
+    )
+    yield blocks.text(say("why.root_text", d=d, plain=outcomes[d][0], scaled=outcomes[d][1]))
+    yield blocks.text(say("why.root_aside", keys=scaling.KEYS, queries=scaling.QUERIES), "aside")
+    step = f"{first_stack(visit)}.0.self_attention.scaled"
+    yield see_in_walkthrough(visit, step) if step in visit.trace else blocks.text(say("why.model_unscaled"), "notice")
