@@ -1,5 +1,6 @@
 """The web app: `streamlit run app.py`."""
 
+import gc
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 
 @cache
 def pages() -> dict[str, "Page"]:
-    return {name: import_module(f"pages.{name}").PAGE for name in NAMES}
+    loaded = {name: import_module(f"pages.{name}").PAGE for name in NAMES}
+    gc.freeze()  # or each full collection would stall every visitor while it walks all of torch
+    return loaded
 
 
 def main() -> None:

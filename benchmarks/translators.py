@@ -26,7 +26,7 @@ TYPED: dict[str, Callable[[str], str]] = {"": str, "_careless": carelessly, "_ca
 
 def translation_scores(model: transformer.Model, pairs: list[Pair]) -> dict[str, float]:
     """The pairs have their English first."""
-    found = {}
+    found: dict[str, float] = {}
     for direction, source in (("zh_to_en", 1), ("en_to_zh", 0)):
         for way, typed in TYPED.items():
             if (direction, way) != ("zh_to_en", "_capitals"):

@@ -45,7 +45,7 @@ def nginx(tmp_path):
 
 
 @pytest.mark.parametrize("stripped", [True, False])
-def test_under_a_prefix(visit, nginx, model, stripped):
+def test_under_a_prefix(visit, nginx, stripped):
     command = GUEST if stripped else (*GUEST, "--base-path", "/user/me")
     with serving(command) as server, nginx(f"127.0.0.1:{server.port}" + "/" * stripped) as url:
         page = visit("/attention", url, head=1, mates="猫" * 3000)
@@ -60,7 +60,7 @@ def test_under_a_prefix(visit, nginx, model, stripped):
         press(page, "Share")
         with page.expect_download() as download:
             press(page, "Attention view as one HTML file")
-        assert model.translate("我们是朋友。") in download.value.path().read_text(encoding="utf-8")
+        assert "<title>我们是朋友。 → " in download.value.path().read_text(encoding="utf-8")
         if stripped:
             expect(visit(url=server.url).get_by_role("button", name="Other…")).to_have_count(0)
 

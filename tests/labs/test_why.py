@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from transformer.labs import decoding, heads, positions, reach, scaling
+from transformer.running.run import Run
 from transformer.running.switches import without
 
 EMBEDDINGS = torch.randn(21, 8, generator=torch.Generator().manual_seed(0))
@@ -62,11 +63,10 @@ def test_the_future_leaks_only_when_the_mask_is_lifted(model, trace):
     assert study.padding.tolist() == [[True] * 6, [True] * 3 + [False] * 3]
 
 
-def test_the_model_goes_on_from_a_picked_token(model, trace):
-    assert decoding.follow(model, "我有一只猫。").tokens == trace.transcript.following.ids
+def test_the_model_goes_on_from_a_picked_token(model):
     she = model.vocabulary.encode("She", framed=False).ids
-    path = decoding.follow(model, "我有一只猫。", she)
-    assert path.tokens == she + path.log_probabilities[1:].argmax(-1).tolist()
+    picked = Run("zh-en", "我有一只猫。", picks=tuple(she)).trace(model)
+    assert picked.transcript.following.ids == she + picked["logits"][0, 1:].argmax(-1).tolist()
 
 
 def test_token_losses_are_cross_entropy(model):

@@ -52,7 +52,7 @@ def curves(
     traces = [
         {
             "x": numbers.index.tolist(),
-            "y": json.loads(numbers[name].to_json(orient="values")),  # NaN becomes null: a gap
+            "y": json.loads(numbers[name].to_json(orient="records")),  # NaN becomes null: a gap
             "name": name,
             "mode": "lines+markers" if markers else "lines",
             "line": {"color": COLOURS[colours[place]], "dash": DASHES[place]},

@@ -101,7 +101,7 @@ def _unknown(visit: Visit) -> Block | None:
 
 def _badges(visit: Visit) -> Block | None:
     run, say = visit.run, visit.say
-    badges = []
+    badges: list[tuple[str, str, tuple[str, ...]]] = []
     if run.off:
         names = [say(f"what_if.{switch}") if switch in WHOLE_MODEL else switch for switch in run.off]
         listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)

@@ -8,6 +8,7 @@ from transformer.catalogue import LANGUAGES, phrase
 from transformer.errors import InputError
 from transformer.trace.trace import Trace
 from transformer.views import assets, attention
+from transformer.views.panel import Payload
 
 MAX_NUMBERS = 20_000_000
 
@@ -34,17 +35,18 @@ def page(trace: Trace, language: str = "en") -> str:
         heading = f"{transcript.text} ({phrase('shell.pocket', language)})"
     else:
         heading = f"{transcript.text} → {transcript.output}" if transcript.output else transcript.text
-    return (
-        (assets.FOLDER / "standalone.html")
-        .read_text(encoding="utf-8")
-        .format(
-            language=language,
-            heading=escape(heading),
-            style=assets.TEXTS["style.css"],
-            plotly=assets.PLOTLY.read_text(encoding="utf-8"),
-            imports=json.dumps({"imports": assets.inlined("standalone.js")}),
-            data=json.dumps(data).replace("<", "\\u003c"),  # so that no token can close the <script>
-        )
+    return document(data, heading, language, assets.PLOTLY.read_text(encoding="utf-8"))
+
+
+def document(data: Payload, heading: str, language: str, plotly: str) -> str:
+    template = (assets.FOLDER / "standalone.html").read_text(encoding="utf-8")
+    return template.format(
+        language=language,
+        heading=escape(heading),
+        style=assets.TEXTS["style.css"],
+        plotly=plotly,
+        imports=json.dumps({"imports": assets.inlined("standalone.js")}),
+        data=json.dumps(data).replace("<", "\\u003c"),  # so that no token can close the <script>
     )
 
 

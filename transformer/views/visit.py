@@ -19,7 +19,8 @@ Result = TypeVar("Result")
 class Library(Protocol):
     """The models that a visitor may use, and a memory for what has been worked out with them."""
 
-    may_bring_models: bool
+    @property
+    def may_bring_models(self) -> bool: ...
 
     def names(self) -> list[str]: ...
 
