@@ -1,8 +1,9 @@
 """The web app: `streamlit run app.py`."""
 
-import gc
-from functools import cache
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib import import_module
+from threading import Thread
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -11,19 +12,23 @@ from starlette.middleware import Middleware
 from pages import NAMES
 from transformer.catalogue import phrase
 from transformer.ui import shell
-from transformer.ui.routes import routes
-from transformer.ui.streamlit_internals import WithoutErrorDialogs, without_delay
+from transformer.ui.routes import answers, routes
+from transformer.ui.streamlit_internals import WithoutErrorDialogs, stop_delaying_answers
 from transformer.views import assets
 
 if TYPE_CHECKING:
     from transformer.views.page import Page
 
 
-@cache
 def pages() -> dict[str, "Page"]:
-    loaded = {name: import_module(f"pages.{name}").PAGE for name in NAMES}
-    gc.freeze()  # or each full collection would stall every visitor while it walks all of torch
-    return loaded
+    return {name: import_module(f"pages.{name}").PAGE for name in NAMES}
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    stop_delaying_answers()
+    Thread(target=answers, args=[pages], daemon=True).start()  # while the first browser loads the page
+    yield
 
 
 def main() -> None:
@@ -35,7 +40,7 @@ def main() -> None:
     shell.show(NAMES)
 
 
-app = st.App(main, routes=routes(pages), middleware=[Middleware(WithoutErrorDialogs)], lifespan=without_delay)
+app = st.App(main, routes=routes(pages), middleware=[Middleware(WithoutErrorDialogs)], lifespan=lifespan)
 
 if __name__ == "__main__":
     main()

@@ -103,9 +103,7 @@ def main(seconds: float) -> int:
 
     steps = sorted(each for report in reports for each in report.steps)
     actions = sum(report.actions for report in reports)
-    print(
-        f"{VISITORS} visitors: {actions} actions, {len(sightings)} token rows, {len(errors)} errors {errors[:5]}"
-    )
+    print(f"{VISITORS} visitors: {actions} actions, {len(sightings)} token rows, {len(errors)} errors {errors[:5]}")
     print(f"a step: 95th percentile {p95(reports):.1f} ms = {p95(reports) / p95([alone]):.1f}x (target 3x)")
     print(f"a step: median {1000 * steps[len(steps) // 2]:.0f} ms, slowest {1000 * steps[-1]:.0f} ms")
     print(f"memory in MB, at each tenth of the run: {memory} (target 1500)")

@@ -43,7 +43,12 @@ def bertviz_page(trace: transformer.Trace) -> str:
 
 def our_page(trace: transformer.Trace) -> str:
     """What the app sends for the overview, with the script that draws it."""
-    data = {"run": "", "kinds": attention.overview(trace), "heads": {}, "selection": vars(attention.clearest_head(trace))}
+    data = {
+        "run": "",
+        "kinds": attention.overview(trace),
+        "heads": {},
+        "selection": vars(attention.clearest_head(trace)),
+    }
     return standalone.document(data, "", "en", plotly="")
 
 

@@ -102,12 +102,10 @@ def test_streamlits_error_dialogs_are_off(send):
     assert json.loads(send(None, path="/_stcore/host-config", method="GET")[1])["blockErrorDialogs"] is True
 
 
-@pytest.mark.anyio
-@pytest.mark.parametrize("anyio_backend", ["asyncio"])
-async def test_open_sockets_lose_their_delay(anyio_backend):
+def test_open_sockets_lose_their_delay():
     with socket.socket() as listening:
-        async with streamlit_internals.without_delay(None):
-            assert listening.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        streamlit_internals.stop_delaying_answers()
+        assert listening.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_the_script_runs_under_streamlits_own_tester(monkeypatch):

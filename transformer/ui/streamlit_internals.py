@@ -2,10 +2,8 @@
 
 import gc
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 
-import streamlit as st
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # Our navigation stands where Streamlit's header is. Its theme menu stays.
@@ -20,14 +18,12 @@ STYLE = """<style>
 </style>"""
 
 
-@asynccontextmanager
-async def without_delay(app: st.App) -> AsyncIterator[None]:
+def stop_delaying_answers() -> None:
     """Streamlit leaves Nagle's algorithm on, which holds each answer back 40 ms, and does not expose its socket."""
     for each in gc.get_objects():
         if type(each) is socket.socket:
             with suppress(OSError):  # closed, or not TCP
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    yield
 
 
 class WithoutErrorDialogs:

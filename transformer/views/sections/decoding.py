@@ -51,7 +51,9 @@ def by_hand(visit: Visit) -> Iterator[Block]:
     say, greedy = visit.say, visit.run.free()
     # The picks belong to the sentence and the model that they were made for.
     picks = visit.place.numbers("detour") if visit.place.get("detour_of") == visit.fingerprint else []
-    run = replace(greedy, picks=tuple(each for each in picks if each is not None and 0 <= each < visit.model.config.vocab_size))
+    run = replace(
+        greedy, picks=tuple(each for each in picks if each is not None and 0 <= each < visit.model.config.vocab_size)
+    )
     if not run.picks:
         visit.place.write(detour=None, detour_of=None)
     trace = visit.library.trace(run)
