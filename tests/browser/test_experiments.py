@@ -34,6 +34,18 @@ def test_edit_paste_and_break_the_table_while_another_visitor_looks_on(visit):
     assert outputs(other, "batch") == usual
 
 
+def test_what_was_typed_last_is_what_is_used(visit):
+    page = visit("/norms")
+    page.locator('[data-id="input-3-3"]').fill("100")
+    click_cell(page, 3, 0, 'svg[data-name="layer.output"]')
+    expect(page.locator(".line").first).to_contain_text("(2 + 5 + 3 + 100) / 4")
+    first = page.locator('[data-id="input-0-0"]')
+    first.press_sequentially("77")
+    first.evaluate(PASTE, "[[1, 2, 3],\n [4, 5, 9]]")
+    click_cell(page, 0, 0, 'svg[data-name="layer.output"]')
+    expect(page.locator(".line").first).to_contain_text("(1 + 2 + 3) / 3")
+
+
 def test_change_a_batch_mate_and_run_a_short_race(visit):
     page = visit("/norms")
     row = page.locator("tr", has_text="Swap a batch-mate").locator("td")
@@ -100,3 +112,5 @@ def test_what_if_and_undo(visit):
     expect(page.locator(".output b")).to_have_text(["I have a cat."] * 3)
     press(page, "Rank the heads")
     expect(page.locator(".notice")).to_contain_text("of 36 by harm")
+    bars = page.locator('[data-key="heads-harm"] .bar rect:not(.backdrop)')
+    assert bars.last.bounding_box()["x"] < bars.first.bounding_box()["x"], "negative harm grows to the left"

@@ -141,7 +141,7 @@ def test_the_batchnorm_twin_switched_off_equals_its_edited_run(visit):
     twin, off = transformer.load("zh-en-batchnorm"), "decoder.0.self_attention.residual"
     page = visit("/what_if", model=twin.name, switches=off)
     edited = twin.run(CAT, edits=dict(without(twin.switches, [off])))
-    expect(page.locator(".output b").last).to_have_text(edited.output or "(nothing)")
+    expect(page.locator(".output b").last).to_have_text(edited.output or "(an empty output)")
 
 
 def test_see_this_step_shows_the_run_that_was_on_screen(visit, model, trace):

@@ -98,6 +98,25 @@ def test_ten_fast_presses_the_diagram_and_play(visit, trace):
     page.wait_for_function("Number(document.querySelector('.count').textContent.split('/')[0]) > 172")
 
 
+def test_the_arrow_keys_step_after_typing_and_choosing_but_not_while_composing(visit):
+    page = visit(step="encoder.0.self_attention.q")
+    type_sentence(page, "我们是朋友")
+    page.keyboard.press("ArrowRight")
+    page.get_by_label("head", exact=True).select_option("Head 1")
+    page.get_by_label("head", exact=True).press("ArrowRight")
+    settle(page)
+    assert (step_of(page), "head=1" in page.url) == ("encoder.0.self_attention.v", True)
+    box = page.locator('[data-id="text"]')
+    box.focus()
+    for key in ("Enter", "ArrowRight"):
+        box.dispatch_event("keydown", {"key": key, "isComposing": True})
+    expect(box).to_be_focused()
+    press(page, "Examples")
+    page.keyboard.press("ArrowRight")
+    settle(page)
+    assert step_of(page) == "encoder.0.self_attention.v"
+
+
 def test_a_cell_can_be_picked_from_the_keyboard(visit, trace):
     page = visit(step=SCORES, cell="0,0,1,1")
     page.locator("svg.result .surface").focus()

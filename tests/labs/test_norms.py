@@ -35,10 +35,25 @@ def test_a_constant_row_and_a_batch_of_one_give_beta():
         "1;-2,5\n3;4",
         '"1", "-2.5"\n3, 4',
         " 1  -2.5\n３ 4e0",
+        "[[1, -2.5],\n [3, 4]]",
+        "[[ 1.  -2.5]\n [ 3.   4. ]]",
+        "x = np.array([[ 1. , -2.5],\n       [ 3. ,  4. ]], dtype=float32)",
+        "tensor([[ 1.0000, -2.5000],\n        [ 3.0000,  4.0000]], grad_fn=<AddBackward0>)",
+        "[1 -2.5; 3 4]",
+        "sample,f0,f1\nx0,1,-2.5\nx1,3,4",
     ],
 )
 def test_pasted_blocks(block):
     assert table.numbers(table.pasted(table.PRESETS["plain"], block, 0, 0)) == [[1, -2.5], [3, 4]]
+
+
+def test_commas_inside_pasted_numbers():
+    assert table.numbers(table.read_block('"1,234.5"')) == [[1234.5]]
+    assert table.numbers(table.read_block('"1,234.5",2\n3,4')) == [[1234.5, 2], [3, 4]]
+    assert table.numbers(table.read_block("1, 200\n3, 400")) == [[1, 200], [3, 400]]
+    assert list(table.problems(table.read_block("$1\t2\n$3\t4"))) == [(0, 0), (1, 0)]
+    with pytest.raises(InputError, match='"1,200" could mark thousands'):
+        table.read_block("1,200\n950\n3,400")
 
 
 def test_a_block_pasted_inside_grows_the_table_and_one_too_large_is_refused():

@@ -46,7 +46,7 @@ def test_what_if_writes_what_an_edited_run_writes(name, target, off):
     model, text = transformer.load(name), "我的朋友今天想去图书馆看书，但是他没有时间。"
     screen = Screen("what_if", model=name, text=text, target=target, switches=off)
     edits = dict(without(model.switches, [off]))  # a plain dict, so each token is computed whole
-    assert screen.outputs[1:] == [model.translate(text), model.run(text, edits=edits).output or "(nothing)"]
+    assert screen.outputs[1:] == [model.translate(text), model.run(text, edits=edits).output or "(an empty output)"]
 
 
 def test_each_experiment_leads_to_the_run_that_it_shows():

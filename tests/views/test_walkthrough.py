@@ -6,8 +6,10 @@ import re
 import numpy as np
 import pytest
 
+from tests.screens import Screen
 from transformer.trace.arithmetic import Constant, total
 from transformer.trace.trace import Trace
+from transformer.ui import hosting
 from transformer.views.digits import Writer
 from transformer.views.walk import Place, Walk
 from transformer.views.walkthrough import screen
@@ -69,7 +71,7 @@ def test_the_written_digits_can_be_checked_with_a_calculator(any_model):
     for name in (name for name in trace if ".0." in name or name.endswith("positions")):
         why = trace.explain(name, [size // 2 for size in trace[name].shape])
         written = text_of(Writer(trace, "en", whole=True).line("", why.expression))
-        if written and not re.search("mask|table|∞", written):
+        if written and not re.search("else|table|∞", written):
             python = written.translate({ord(a): b for a, b in zip("×−²^", ["*", "-", "**2", "**"], strict=True)})
             for stage in re.sub(r"√([\d.]+)", r"√(\1)", python).replace("√", "sqrt").split(" = "):
                 assert eval(stage, functions) == pytest.approx(why.value, rel=0.03, abs=0.06), (name, stage)
@@ -108,3 +110,15 @@ def test_the_place_moves_into_range(model, any_model):
 def test_the_tour_runs_from_tokens_to_the_next_word(model, trace):
     route = Walk(Place(), trace, model.config).route()
     assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 22)
+
+
+def test_every_weight_opens_at_a_step_that_reads_it(any_model, monkeypatch):
+    monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
+    readers = any_model.run("cat").readers
+    assert all(readers.values())
+    for name in list(readers)[::7]:
+        for origin in (None, readers[name][-1], "logits"):
+            shown = Screen("walkthrough", model=any_model.name, text="cat", step=name, **{"from": origin})[
+                "walkthrough"
+            ]
+            assert (shown["step"], shown["back"]) == (name, origin if origin in readers[name] else readers[name][0])

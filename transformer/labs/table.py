@@ -1,5 +1,6 @@
 """A small table of numbers as a person types or pastes it. Cells stay text, so nothing typed is lost."""
 
+import csv
 import re
 import unicodedata
 
@@ -11,6 +12,7 @@ MAX_SIDE = 16
 LARGEST = 1_000_000
 MAX_CELL_CHARACTERS = 40
 MAX_BLOCK_CHARACTERS = 20_000
+_THOUSANDS = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 
 PRESETS: dict[str, Table] = {
     name: [row.split() for row in rows.split(";")]
@@ -31,7 +33,7 @@ def read_cell(text: str, row: int, column: int) -> float:
         raise InputError("empty_cell", **where)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
         raise InputError("ambiguous_cell", **where)
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
+    if re.fullmatch(_THOUSANDS, digits):
         digits = digits.replace(",", "")
     digits = digits.replace(",", ".")
     if re.fullmatch(r"[+-]?(inf|infinity|∞)", digits, re.IGNORECASE):
@@ -78,23 +80,37 @@ def pasted(table: Table, block: str, top: int, left: int) -> Table:
 
 
 def read_block(block: str) -> Table:
-    """Leaves out empty rows and columns, and titles, headers and row names, which have no number in them."""
+    """Leaves out empty rows and columns, and titles, headers and row names."""
     if len(block) > MAX_BLOCK_CHARACTERS:
         raise InputError("too_many_characters", count=len(block), limit=MAX_BLOCK_CHARACTERS)
-    block = unicodedata.normalize("NFKC", block)
-    separator = next((each for each in "\t;," if each in block), None)
-    rows = [[cell.strip(' "') for cell in line.split(separator)] for line in block.splitlines()]
+    rows = _split(unicodedata.normalize("NFKC", block))
     rows = [cells for cells in rows if any(cells)]
-    while len(rows) > 1 and not any(map(_is_numeric, rows[0])):
+    while len(rows) > 1 and all(map(_is_name, rows[0])):
         del rows[0]
     width = max(map(len, rows), default=0)
     columns = [
         column for column in zip(*(cells + [""] * (width - len(cells)) for cells in rows), strict=True) if any(column)
     ]
-    if len(columns) > 1 and not any(map(_is_numeric, columns[0])):
+    if len(columns) > 1 and all(map(_is_name, columns[0])):
         del columns[0]
     return resized([list(cells) for cells in zip(*columns, strict=True)], len(rows), len(columns))
 
 
-def _is_numeric(text: str) -> bool:
-    return re.match(r"[+\-−.]*\d", text) is not None
+def _split(block: str) -> Table:
+    if re.fullmatch(r"[\w\s.=]*\(?\s*\[.*\].*", block, re.DOTALL) and "\t" not in block:  # Python, NumPy or torch
+        rows = [row for inside in re.findall(r"\[([^\[\]]*)\]", block) for row in inside.split(";")]
+        return [re.split(r"\s*,\s*|\s+", row.strip()) for row in rows]
+    lines = [line for line in block.splitlines() if line.strip()]
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    separator = next((each for each in "\t;," if any(each in line for line in unquoted)), " ")
+    with_commas = [line.strip() for line in unquoted if "," in line and not _is_name(line.strip())]
+    if separator == "," and with_commas and all(re.fullmatch(_THOUSANDS, line) for line in with_commas):
+        raise InputError("ambiguous_block", text=with_commas[0][:MAX_CELL_CHARACTERS])
+    reader = csv.reader(
+        map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
+    )
+    return [[cell.strip() for cell in cells] for cells in reader]
+
+
+def _is_name(text: str) -> bool:
+    return not any(map(str.isdigit, text)) or text[0].isalpha()

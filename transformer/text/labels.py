@@ -1,5 +1,6 @@
 """Readable labels for tokens, which are really runs of bytes and may split a character."""
 
+import re
 from collections.abc import Sequence
 
 from transformer.text.spelling import has_chinese
@@ -26,6 +27,11 @@ def readable(pieces: Sequence[bytes]) -> list[str]:
         trimmed = own[1:] if len(own) > 1 and own[0] == " " else own
         labels.append(CONTINUES * continues + "".join(_shown(part) if len(part) == 1 else part for part in trimmed))
     return labels
+
+
+def with_visible_spaces(text: str) -> str:
+    """Marks the white space that a page would swallow: all but single spaces between words."""
+    return re.sub(r"[\n\t\r]| {2,}", lambda run: "".join(map(_VISIBLE.__getitem__, run[0])), text)
 
 
 def _in_word(parts: Sequence[str]) -> bool:

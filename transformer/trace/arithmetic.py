@@ -10,9 +10,16 @@ import numpy as np
 
 Index = tuple[int, ...]
 
+
+def _sum(*terms: float) -> float:
+    """Terms that cancel, such as 0.1 + 0.2 − 0.3, make 0 and not the last bit of their binary forms."""
+    summed = sum(terms)
+    return 0.0 if abs(summed) < 1e-15 * sum(map(abs, terms)) else summed
+
+
 # NumPy gives inf and nan where `math` would raise, just as the forward pass does.
 OPERATORS: dict[str, Callable[..., float]] = {
-    "sum": lambda *terms: sum(terms),
+    "sum": _sum,
     "product": lambda *factors: math.prod(factors),
     "minus": np.subtract,
     "divide": np.divide,

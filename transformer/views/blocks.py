@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from transformer.text.labels import with_visible_spaces
 from transformer.views.link import written
 from transformer.views.panel import Panel, Payload, payloads
 
@@ -32,6 +33,7 @@ def heading(content: str) -> Block:
 def output(label: str, content: str | Sequence[Payload], remark: str = "") -> Block:
     """A model's output, with what it is in front and a remark behind."""
     pieces = [{"text": content}] if isinstance(content, str) else content
+    pieces = [piece | {"text": with_visible_spaces(piece["text"])} for piece in pieces]
     return {"kind": "output", "label": label, "pieces": pieces, "remark": remark}
 
 

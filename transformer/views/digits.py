@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from unicodedata import bidirectional
+
+import numpy as np
 
 from transformer.catalogue import phrase
-from transformer.trace.arithmetic import Expression, Formula, Operand
+from transformer.trace.arithmetic import OPERATORS, Expression, Formula, Operand
 from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Payload
@@ -13,48 +16,90 @@ Piece = str | Payload
 
 SHORT_SUM = 8  # sums up to this long are always written whole
 LARGEST_TERMS = 5
+NEAR = 0.005  # operands get more digits until they give the value to within this share of it
+MOST_EXTRA_DIGITS = 9
 
-_INFIX = {"product": "×", "minus": " − ", "divide": " / ", "power": "^", "at_most": " ≤ ", "less": " < "}
+_INFIX = {"product": "×", "minus": " − ", "divide": " / ", "power": "^"}
 _BINDING = {"sum": 1, "minus": 1, "divide": 2, "product": 2, "power": 3}
 
 
-def number(value: float) -> str:
+def number(value: float, extra: int = 0) -> str:
+    """Three decimals or three significant digits, whichever is more, and `extra` beyond."""
     if not math.isfinite(value):
         text = "NaN" if math.isnan(value) else "∞" if value > 0 else "-∞"
-    elif value == 0 or 0.01 <= abs(value) < 1e7:
-        text = f"{value + 0:.3f}".rstrip("0").rstrip(".")
+    elif value == 0 or 0.1 <= abs(value) < 1e7:
+        text = f"{value + 0:.{3 + extra}f}".rstrip("0").rstrip(".")
     else:
-        text = f"{value:.3g}"
+        text = f"{value:.{3 + extra}g}"
     return text.replace("-", "−")
 
 
+def isolated(label: str) -> str:
+    """A right-to-left token would otherwise change places with its neighbours."""
+    return f"\u2068{label}\u2069" if any(bidirectional(each) in ("R", "AL", "AN") for each in label) else label
+
+
 class Writer:
-    def __init__(self, trace: Trace, language: str, whole: bool = False, swap_factors: bool = False) -> None:
-        self.trace, self.language, self.whole, self.swap_factors = trace, language, whole, swap_factors
+    """`columns` is the notation with tokens in columns; `swap_factors` is for a product that it turns round."""
+
+    def __init__(
+        self, trace: Trace, language: str, whole: bool = False, columns: bool = False, swap_factors: bool = False
+    ) -> None:
+        self.trace, self.language = trace, language
+        self.whole, self.columns, self.swap_factors = whole, columns, swap_factors
         self.has_long_sum = False
+        self.extra = 0
 
     def line(self, subject: str, expression: Expression) -> Payload:
         """subject = the expression in digits = its last operation alone = its value."""
+        self.extra = next(
+            (extra for extra in range(MOST_EXTRA_DIGITS) if self.adds_up(expression, extra)), MOST_EXTRA_DIGITS
+        )
         pieces = self.write(expression)
         if isinstance(expression, Formula) and expression.operator == "divide":
             top, bottom = expression.arguments
             if isinstance(top, Formula) or isinstance(bottom, Formula):
-                pieces.append(f" = {number(top.value)} / {number(bottom.value)}")
+                pieces.append(f" = {number(top.value, self.extra)} / {number(bottom.value, self.extra)}")
         shown = pieces if pieces != [number(expression.value)] else []
         return {"subject": subject, "pieces": shown, "value": number(expression.value), "long": self.has_long_sum}
+
+    def adds_up(self, expression: Expression, extra: int) -> bool:
+        """Whether a calculator, given the digits as written, comes to the value."""
+
+        def rounded(value: float) -> float:
+            return float(number(value, extra).replace("−", "-")) if math.isfinite(value) else value
+
+        def on_paper(node: Expression) -> float:
+            if not isinstance(node, Formula) or node.operator not in OPERATORS:
+                return rounded(node.value)
+            shown, rest = self.parted(node.arguments) if node.operator == "sum" else (node.arguments, [])
+            summary = [rounded(sum(each.value for each in rest))] if rest else []
+            return float(OPERATORS[node.operator](*map(on_paper, shown), *summary))
+
+        with np.errstate(all="ignore"):
+            return not math.isfinite(expression.value) or math.isclose(
+                on_paper(expression), expression.value, rel_tol=NEAR
+            )
+
+    def parted(self, terms: Sequence[Expression]) -> tuple[Sequence[Expression], Sequence[Expression]]:
+        """The terms of a sum that are written out, and the rest."""
+        if self.whole or len(terms) <= SHORT_SUM:
+            return terms, []
+        ranked = sorted(terms, key=lambda term: -abs(term.value))
+        return ranked[:LARGEST_TERMS], ranked[LARGEST_TERMS:]
 
     def write(self, node: Expression) -> list[Piece]:
         if isinstance(node, Operand):
             return [
                 {
-                    "text": number(node.value),
+                    "text": number(node.value, self.extra),
                     "name": node.name,
                     "index": node.index,
                     "role": naming.colour(self.trace, node.name),
                 }
             ]
         if not isinstance(node, Formula):
-            return [number(node.value)]
+            return [number(node.value, self.extra)]
         operator, arguments = node.operator, node.arguments
         if operator == "sum":
             return self.sum(arguments)
@@ -68,13 +113,11 @@ class Writer:
             return [*left, _INFIX[operator], *self.bound(right, binding + 1)]
         if operator in ("sqrt", "negate"):
             return ["√" if operator == "sqrt" else "−", *self.bound(arguments[0], 4)]
-        if operator == "row_of":
-            return self.worded("row_of", self.write(arguments[0]), self.write(arguments[1]))
+        if operator in ("row_of", "at_most", "less"):
+            return self.worded(operator, self.write(arguments[0]), self.write(arguments[1]))
         if operator == "keep_if":
-            key = "kept" if all(flag.value for flag in arguments[1:]) else "hidden"
-            return self.worded(
-                key, self.write(arguments[0]), _joined([self.write(each) for each in arguments[1:]], "×")
-            )
+            masks = _joined([self.write(each) for each in arguments[1:]], "×")
+            return self.worded("keep_if", self.write(arguments[0]), masks)
         if operator == "bucket":
             return self.worded("bucket", self.write(arguments[0]), [number(node.value)])
         return [f"{operator}(", *_joined([self.write(argument) for argument in arguments], ", "), ")"]
@@ -82,23 +125,24 @@ class Writer:
     def bound(self, node: Expression, binding: int, leading: bool = False) -> list[Piece]:
         """In brackets if it is negative, or binds more loosely than its surroundings."""
         if isinstance(node, Formula):
-            loose = _BINDING.get(node.operator, 4) < binding or node.operator == "row_of"
+            loose = _BINDING.get(node.operator, 4) < binding
         else:
             loose = node.value < 0 and not (leading and binding == 1)
         return ["(", *self.write(node), ")"] if loose else self.write(node)
 
     def sum(self, terms: Sequence[Expression]) -> list[Piece]:
         self.has_long_sum |= len(terms) > SHORT_SUM
-        if self.whole or len(terms) <= SHORT_SUM:
-            return _joined([self.bound(term, 1, leading=place == 0) for place, term in enumerate(terms)], " + ")
-        ranked = sorted(terms, key=lambda term: -abs(term.value))
-        rest = ranked[LARGEST_TERMS:]
-        total = number(sum(term.value for term in rest))
-        summary = {"text": phrase("steps.rest_of_sum", self.language, count=len(rest), total=total), "rest": True}
-        return [*self.sum(ranked[:LARGEST_TERMS]), " + ", summary]
+        shown, rest = self.parted(terms)
+        pieces = _joined([self.bound(term, 1, leading=place == 0) for place, term in enumerate(shown)], " + ")
+        if not rest:
+            return pieces
+        total = number(sum(term.value for term in rest), self.extra)
+        summary = phrase("steps.rest_of_sum", self.language, count=len(rest), total=total)
+        return [*pieces, " + ", {"text": summary, "rest": True}]
 
     def worded(self, key: str, first: list[Piece], second: list[Piece]) -> list[Piece]:
-        parts = phrase(f"steps.{key}", self.language, first="\0first\0", second="\0second\0").split("\0")
+        row = phrase("steps.column" if self.columns else "steps.row", self.language)
+        parts = phrase(f"steps.{key}", self.language, first="\0first\0", second="\0second\0", row=row).split("\0")
         return [piece for part in parts for piece in {"first": first, "second": second}.get(part, [part])]
 
 

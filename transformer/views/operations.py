@@ -141,7 +141,8 @@ def concat(operation: op.Concat, sheet: Sheet) -> View:
         panel = sheet.operand(operation.heads, "bhin", symbol=f"O_{head}", fix={"h": head})
         keys = [head * d_k + feature for feature in panel.columns.indices]
         panels.append(replace(panel, columns=replace(panel.columns, link="f", keys=keys), below=head % 2 == 1))
-    return View(f"concat(O_0, …, O_{count - 1})" if count > 2 else "concat(O_0, O_1)", panels, sign="→")
+    heads = [f"O_{head}" for head in range(count)]
+    return View(f"concat({', '.join(heads if count <= 2 else [heads[0], '…', heads[-1]])})", panels, sign="→")
 
 
 def mean(operation: op.Mean, sheet: Sheet) -> View:

@@ -55,6 +55,7 @@ class Panel:
     groups: str = ""  # "rows" or "columns": outlines the cells that belong together
     flags: dict[str, Tensor] = field(default_factory=dict)  # "masked" cells are hatched, "marked" ones outlined
     attention: bool = False  # a hover then says which token attends to which
+    selects: str = ""  # the step that a click reports instead of `name`
 
     def transposed(self) -> Panel:
         flags = {name: flag.T for name, flag in self.flags.items()}

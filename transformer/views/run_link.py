@@ -7,10 +7,16 @@ from transformer.views.link import Link
 
 WIDEST_BEAM = 5
 
-# Values that say how the sentence runs. The walkthrough and the attention page keep them; other pages start plain.
 DECODING = ("picks", "temperature", "top_k", "top_p", "seed", "beams")
-CARRIED = (*DECODING, "off")
-FIELDS = ("model", "text", "target", *CARRIED)
+FIELDS = ("model", "text", "target", *DECODING, "off")
+
+
+def read_tokens(link: Link, name: str, model: Model) -> tuple[int, ...]:
+    wanted = link.numbers(name)
+    tokens = tuple(token for token in wanted if token is not None and 0 <= token < model.config.vocab_size)
+    if len(tokens) < len(wanted) or len(tokens) > model.max_tokens:
+        link.mistaken(name, tokens := ())
+    return tokens
 
 
 def read_run(link: Link, name: str, model: Model) -> Run:
@@ -20,10 +26,7 @@ def read_run(link: Link, name: str, model: Model) -> Run:
     if target is not None or not writes:
         return Run(name, link.get("text"), target, off=off)
 
-    wanted = link.numbers("picks")[: model.max_tokens]
-    picks = tuple(token for token in wanted if token is not None and 0 <= token < model.config.vocab_size)
-    if len(picks) < len(wanted):
-        link.mistaken("picks", picks := ())
+    picks = read_tokens(link, "picks", model)
     sampling = Sampling(
         link.decimal("temperature", 0, 100, 0),
         link.number("top_k", 0, model.config.vocab_size) or None,

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from transformer.catalogue import phrase
+from transformer.trace.operations.base import SameAxes
 from transformer.views import naming
-from transformer.views.digits import Writer, number
+from transformer.views.digits import Writer, isolated, number
 from transformer.views.operations import VIEWS, View
 from transformer.views.panel import Panel, Payload, payloads
 from transformer.views.sheet import Sheet
@@ -23,13 +24,13 @@ def step_scene(sheet: Sheet, columns: bool, whole: bool) -> Payload:
     step = trace.step(name)
     view = VIEWS[step.operation.kind](step.operation, sheet)
     result = sheet.result()
-    if columns:
+    if columns and result.scale != "plain":  # ids alone stand side by side in either notation
         view, result = _turned(view), result.transposed()
     lesson = naming.lesson(trace, name)
     explanation = trace.explain(name, sheet.cell)
-    writer = Writer(trace, language, whole, swap_factors=columns and view.in_columns is not None)
+    writer = Writer(trace, language, whole, columns, swap_factors=columns and view.in_columns is not None)
 
-    operands = list(view.operands)
+    operands = [_leading_to(result, each, sheet) for each in view.operands]
     if columns and view.in_columns:
         operands[0], operands[2] = operands[2], operands[0]
     return {
@@ -53,6 +54,14 @@ def parameter_scene(sheet: Sheet) -> Payload:
         "panels": payloads([panel]),
         "arithmetic": [Writer(sheet.trace, sheet.language).line(_cell_name(panel), explanation.expression)],
     }
+
+
+def _leading_to(result: Panel, item: Panel | str, sheet: Sheet) -> Panel | str:
+    """Where a step works cell by cell, a click on an operand's cell selects what it became."""
+    trace = sheet.trace
+    if isinstance(item, str) or not isinstance(trace.step(result.name).operation, SameAxes):
+        return item
+    return replace(item, selects=result.name) if trace.tensor(item.name).shape == trace[result.name].shape else item
 
 
 def _turned(view: View) -> View:
@@ -83,5 +92,5 @@ def _cell_name(panel: Panel) -> str:
     for axis in (panel.rows, panel.columns):
         if axis.name and axis.dimension is not None:
             entry = panel.index[axis.dimension]
-            names.append(axis.labels[axis.indices.index(entry)] if axis.labels else str(entry))
+            names.append(isolated(axis.labels[axis.indices.index(entry)]) if axis.labels else str(entry))
     return f"{panel.title}[{', '.join(names)}]"

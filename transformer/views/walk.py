@@ -57,7 +57,7 @@ class Walk:
         self.names = list(self.addresses)
         self.order = {name: number for number, name in enumerate(self.names)}
         place.step = self.nearest(place.step)
-        place.layer = min(place.layer, max(config.encoder_layers, config.decoder_layers) - 1)
+        place.layer = self.layer
         place.written = min(place.written, max(len(trace.target_ids) - 1, 0))
         place.focus["head"] = min(place.focus["head"], config.heads - 1)
         if place.parameter and not self.holds(place.parameter, place.parameter_cell):

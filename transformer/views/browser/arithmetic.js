@@ -1,5 +1,5 @@
 // One cell's arithmetic in digits. See views/digits.py for its data.
-import { button, html } from "./dom.js";
+import { button, html, typeset } from "./dom.js";
 import { say } from "./words.js";
 
 function piece(each, send) {
@@ -10,11 +10,14 @@ function piece(each, send) {
   return button(null, each.text, () => send({ name, index }), { class: `operand ${each.role}`, title });
 }
 
+// Only the symbol is typeset: the rest is the visitor's tokens.
+const subject = (text) => text.split(/(\[.*)/s).map((part, place) => (place ? part : typeset(part)));
+
 export function arithmetic(lines, whole, send, ...extras) {
   const written = lines.map((line) =>
     html(
       "div", { class: "line" },
-      html("b", {}, line.subject), " = ",
+      html("b", {}, subject(line.subject)), " = ",
       line.pieces.length > 0 && [line.pieces.map((each) => piece(each, send)), " = "],
       html("b", { class: "value" }, line.value),
     ),

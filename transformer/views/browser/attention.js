@@ -6,7 +6,7 @@ import { heatmap } from "./heatmap.js";
 import { floatsOf, printed } from "./numbers.js";
 import { MEAN, headName, overview } from "./overview.js";
 import { panels } from "./panels.js";
-import { say } from "./words.js";
+import { isolated, say } from "./words.js";
 
 const LINES_WIDTH = 330;
 
@@ -15,7 +15,7 @@ function mapOf(kind, numbers, hide) {
   const weight = (query, key) => weights[query * kind.keys.length + key];
   const shown = (words) => range(words.length).filter((at) => !hide || words[at] || !words.includes(true));
   const causal = kind.kind === "decoder";
-  const withNext = (label, at) => `${hide ? "" : `${label} `}→ ${kind.following[at]}`;
+  const withNext = (label, at) => `${hide ? "" : `${isolated(label)} `}→ ${isolated(kind.following[at])}`;
   return {
     queries: kind.following ? kind.queries.map(withNext) : kind.queries, keys: kind.keys,
     rows: shown(kind.wordQueries), columns: shown(kind.wordKeys), predicts: Boolean(kind.following),

@@ -9,19 +9,22 @@ export function bars({ title, bars: entries, series, limit, signed }, width, onP
   const top = 44;
   const labels = entries.map((entry) => (entry.chosen ? "✓ " : "") + entry.label);
   const left = Math.max(...labels.map((label) => textWidth(label, 13))) + 14;
-  const longest = limit ?? largestFinite(entries.flatMap((entry) => entry.values));
+  const values = entries.flatMap((entry) => entry.values);
+  const below = -Math.min(0, ...values.filter(Number.isFinite));
+  const scale = (width - left - 50) / (below + (limit ?? largestFinite(values)));
+  const zero = left + below * scale;
   const fill = (value, which) => (which < series.length - 1 ? "#8889" : rgba(!signed ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE));
 
   const rows = entries.map((entry, at) => {
-    const lengths = entry.values.map((value) => Math.max(1, (Math.abs(value) / longest) * (width - left - 50)));
+    const lengths = entry.values.map((value) => Math.max(1, Math.abs(value) * scale));
     const action = onPick ? pressable(`bar-${at}`, `${entry.label}: ${entry.values.map((value) => printed(value, 3))}`, () => onPick(entry.id)) : {};
     return svg(
       "g", { class: "bar", transform: `translate(0 ${top + at * pitch})`, ...action },
       svg("rect", { class: "backdrop", y: -3, width, height: pitch - 2, rx: 4, fill: "transparent" }),
       svg("text", { x: left - 8, y: pitch / 2, "text-anchor": "end", "font-size": 13, "font-weight": entry.chosen ? 700 : 400 }, labels[at]),
       entry.values.map((value, which) => [
-        svg("rect", { x: left, y: which * thickness, width: lengths[which], height: thickness - 1, rx: 2, fill: fill(value, which) }),
-        svg("text", { x: left + lengths[which] + 4, y: (which + 0.5) * thickness + 3, "font-size": 11 }, printed(value, 3)),
+        svg("rect", { x: value < 0 ? zero - lengths[which] : zero, y: which * thickness, width: lengths[which], height: thickness - 1, rx: 2, fill: fill(value, which) }),
+        svg("text", { x: zero + (value < 0 ? 0 : lengths[which]) + 4, y: (which + 0.5) * thickness + 3, "font-size": 11 }, printed(value, 3)),
       ]),
     );
   });

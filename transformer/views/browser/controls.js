@@ -3,6 +3,8 @@
 /** @import { App, Block, Drawn } from "./types" */
 import { button, html } from "./dom.js";
 
+const COMPOSING = 229; // how Safari marks the Enter that ends a composition
+
 /** @typedef {{ input: HTMLElement, show(block: Block): void, reading?: HTMLElement }} Field */
 
 /**
@@ -39,6 +41,10 @@ function refill(parent, source, build) {
  * @param {HTMLInputElement} input @param {(value: string) => Promise<boolean>} set @returns {Field} */
 function typed(input, set) {
   let isEdited = false;
+  input.onkeydown = (event) => {
+    const isDone = event.key === "Enter" && !event.isComposing && event.keyCode !== COMPOSING && input.type === "text";
+    if (isDone) input.blur(); // so that the arrow keys go to the walkthrough
+  };
   input.oninput = () => { isEdited = true; };
   input.onchange = async () => {
     const { value } = input;

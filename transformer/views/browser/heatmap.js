@@ -4,7 +4,7 @@ import { literal } from "./chart.js";
 import { drawing, range, svg, textWidth } from "./dom.js";
 import { tableLabel } from "./downloads.js";
 import { ROLE_COLOURS, WEIGHT, printed, rgba } from "./numbers.js";
-import { say } from "./words.js";
+import { isolated, say } from "./words.js";
 
 const MOST_DIGIT_CELLS = 16;
 const MASKED = "rgba(136,136,136,0.3)";
@@ -42,7 +42,7 @@ export function heatmap(map, title, width, height) {
   const down = height - margin.t - margin.b;
 
   const cellsOf = (cell) => rows.map((query) => columns.map((key) => cell(query, key)));
-  const [plainQueries, plainKeys] = [queries, keys].map((labels) => labels.map(literal));
+  const [plainQueries, plainKeys] = [queries, keys].map((labels) => labels.map((label) => literal(isolated(label))));
   const shared = { type: "heatmap", showscale: false, hoverongaps: false, zmin: 0, zmax: 1 };
   const data = [{
     ...shared, z: cellsOf((query, key) => (isMasked(query, key) ? null : weight(query, key))),

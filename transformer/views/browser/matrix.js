@@ -3,7 +3,7 @@ import { cells, legend } from "./cells.js";
 import { clamp, drawing, hideTip, range, showTip, svg, textWidth, typeset } from "./dom.js";
 import { downloadable, tableLabel } from "./downloads.js";
 import { ROLE_COLOURS, floatsOf, largestFinite, precise } from "./numbers.js";
-import { say } from "./words.js";
+import { isolated, say } from "./words.js";
 
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const NARROWEST = 96;
@@ -53,7 +53,7 @@ function wording(panel, row, column, value) {
     const [query, key] = first.axis.dimension < second.axis.dimension ? [first, second] : [second, first];
     return say("attends", { query: query.label, key: key.label, weight: precise(value) });
   }
-  const where = [first, second].filter(({ axis }) => axis.name).map(({ axis, label }) => `${axis.name} ${label}`);
+  const where = [first, second].filter(({ axis }) => axis.name).map(({ axis, label }) => `${axis.name} ${isolated(label)}`);
   return `${where.join(", ")}: ${precise(value)}`;
 }
 
@@ -107,7 +107,7 @@ export function matrix(panel, { cellWidth, cellHeight, left }, { onPick, onHover
     const column = Math.floor(((event.clientX - box.left) / box.width) * grid.columns);
     return [clamp(row, 0, grid.rows - 1), clamp(column, 0, grid.columns - 1)];
   };
-  const pick = (row, column) => onPick(panel.name, indexAt(panel, panel.rows.indices[row], panel.columns.indices[column]));
+  const pick = (row, column) => onPick(panel.selects || panel.name, indexAt(panel, panel.rows.indices[row], panel.columns.indices[column]));
   const canPick = Boolean(panel.name && onPick);
   let cursor = chosen ?? [0, 0];
   const surface = svg("rect", {
@@ -115,7 +115,10 @@ export function matrix(panel, { cellWidth, cellHeight, left }, { onPick, onHover
     cursor: canPick ? "pointer" : null, tabindex: 0, role: "application", "aria-label": `${panel.title}. ${say("matrix_keys")}`,
     "data-id": panel.result ? "result" : null, "data-rows": grid.rows, "data-columns": grid.columns,
     onmousedown: (event) => event.preventDefault(), // a click leaves the arrow keys to the page
-    onclick: (event) => canPick && pick(...under(event)),
+    onclick(event) {
+      document.activeElement?.blur(); // which first sends what was typed
+      if (canPick) pick(...under(event));
+    },
     onmousemove: (event) => point(event, ...under(event)),
     onmouseleave: leave, onblur: leave,
     onkeydown(event) {

@@ -11,12 +11,13 @@ export function editableTable(send) {
       onfocus: () => input.select(),
       oninput: () => { input.isEdited = true; },
       onchange() {
+        if (!input.isEdited) return; // a paste has replaced what was typed
         input.isEdited = false;
         send({ row, column, text: input.value });
       },
       onpaste(event) {
         const block = event.clipboardData.getData("text");
-        if (!/[\t\n;]|\d,? +\S|,.*,/.test(block.trim())) return;
+        if (!/[\t\n;["]|\d,? +\S|,.*,/.test(block.trim())) return;
         event.preventDefault();
         input.isEdited = false;
         send({ row, column, block });

@@ -43,8 +43,10 @@ export function toolbar(send) {
   const onKey = (event) => {
     if (!element.isConnected) return document.removeEventListener("keydown", onKey);
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const taken = event.defaultPrevented || event.altKey || event.metaKey || event.target.closest?.("input, textarea, select, [role=radiogroup]");
-    if (move && !taken) send({ move });
+    const inUse = event.target.closest?.("input:not([type=checkbox]), textarea") || document.querySelector(":popover-open, [role=dialog], [role=menu]");
+    if (!move || inUse || event.isComposing || event.defaultPrevented || event.altKey || event.metaKey) return;
+    event.preventDefault(); // or a closed list would move too; an open one keeps its keys to itself
+    send({ move });
   };
   document.addEventListener("keydown", onKey);
 

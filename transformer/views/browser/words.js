@@ -7,6 +7,9 @@ export function speak(chosen) {
   language = chosen;
 }
 
+// A right-to-left token would otherwise change places with its neighbours.
+export const isolated = (label) => (/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(label) ? `\u2068${label}\u2069` : label);
+
 export function say(key, values = {}) {
-  return CATALOGUE[key][language].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return CATALOGUE[key][language].replace(/\{(\w+)\}/g, (_, name) => isolated(values[name]));
 }

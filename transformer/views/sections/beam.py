@@ -39,6 +39,8 @@ def beam(visit: Visit) -> Iterator[Block]:
             for key, best in winners.items()
         )
     )
+    if search.best.score < winners["greedy"].score - 1e-4:
+        yield blocks.text(say("decoding.beam_lost"), "notice")
     yield blocks.text(say("decoding.beam_text", count=PRUNED_SHOWN), "aside")
     yield see_in_walkthrough(visit, NEXT_WORD, replace(visit.run.free(), beams=width))
 

@@ -16,6 +16,7 @@ from transformer.views.naming import NEXT_WORD
 from transformer.views.next_word import candidate_bars
 from transformer.views.page import model_output, see_in_walkthrough
 from transformer.views.panel import Payload
+from transformer.views.run_link import read_tokens
 from transformer.views.visit import Visit
 
 TOP_P = [each / 20 for each in range(1, 21)]
@@ -50,10 +51,8 @@ def by_hand(visit: Visit) -> Iterator[Block]:
     writer(visit)
     say, greedy = visit.say, visit.run.free()
     # The picks belong to the sentence and the model that they were made for.
-    picks = visit.place.numbers("detour") if visit.place.get("detour_of") == visit.fingerprint else []
-    run = replace(
-        greedy, picks=tuple(each for each in picks if each is not None and 0 <= each < visit.model.config.vocab_size)
-    )
+    is_current = visit.place.get("detour_of") == visit.fingerprint
+    run = replace(greedy, picks=read_tokens(visit.place, "detour", visit.model) if is_current else ())
     if not run.picks:
         visit.place.write(detour=None, detour_of=None)
     trace = visit.library.trace(run)

@@ -45,7 +45,10 @@ def find_head(visit: Visit) -> Iterator[Block]:
     chosen, query, key = [by_control, kind_control], 0, 0
     if by == "pair":
         queries, keys = (trace.tokens_along(attention_step(kind, 0), axis).labels for axis in ("query", "key"))
-        query, query_picker = controls.token_picker(place, "find_query", say("browser.query"), queries, default=1)
+        asks = say("browser.query")
+        if kind == "cross":  # a word means the row that writes it, as on the heatmap
+            queries, asks = trace.transcript.following.labels, say("attention.writing")
+        query, query_picker = controls.token_picker(place, "find_query", asks, queries, default=1)
         key, key_picker = controls.token_picker(place, "find_key", say("browser.key"), keys)
         chosen += [query_picker, key_picker]
     results = _results(visit, visit.once_a_run(ranking, kind, by, query, key), query)

@@ -52,7 +52,7 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     yield blocks.columns(lines.block, blocks.group(stand_in.block, which.block), padding.block, widths=(3, 3, 2))
 
     texts = [line for line in lines.value.splitlines() if line.strip()]
-    if not 1 <= len(texts) <= MAX_MATES:
+    if len(texts) > MAX_MATES:
         raise InputError("mate_count", count=len(texts), limit=MAX_MATES)
     mates = [mate(visit, text, f"{say('norms.mate')} {count}") for count, text in enumerate(texts, 1)]
     batch, norm = (sentence(visit, visit.run), *mates), places[which.value]
@@ -61,6 +61,8 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
         kind: visit.once(findings, visit.library.model(TWINS[kind]), batch, other, norm, padding.value)
         for kind in norms.NAMES
     }
+    if not mates:
+        yield blocks.text(say("norms.sentence_alone"), "notice")
     labels = [_labels(visit, member, norm) for member in batch]
     yield blocks.columns(
         *(

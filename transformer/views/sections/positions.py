@@ -139,7 +139,8 @@ def order(visit: Visit) -> Iterator[Block]:
     ] or [0]
     first, first_picker = controls.token_picker(place, "swap", say("positions.swap"), source.labels, in_words[0])
     second, picker = controls.token_picker(place, "swap_with", say("positions.swap_with"), source.labels, in_words[-1])
-    swapped = tuple({first: second, second: first}.get(position, position) for position in range(len(source)))
+    swaps = {} if source.ids[first] == source.ids[second] else {first: second, second: first}
+    swapped = tuple(swaps.get(position, position) for position in range(len(source)))
     yield from (first_picker, picker)
 
     changes = visit.once(reorderings, visit.model, tuple(source.ids), swapped)
@@ -153,7 +154,7 @@ def order(visit: Visit) -> Iterator[Block]:
         for name, change in changes.items()
     ]
     yield blocks.panels("reordered", panels, 220)
-    if source.ids[first] == source.ids[second]:
+    if not swaps:
         yield blocks.text(say("positions.same_tokens"), "notice")
     else:
         yield blocks.text(say("positions.order_text", off=number(largest["off"]), on=number(largest["on"])), "notice")

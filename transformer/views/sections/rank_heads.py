@@ -12,7 +12,6 @@ from transformer.views.blocks import Block
 from transformer.views.page import head_label, see_in_walkthrough
 from transformer.views.visit import Visit
 
-HEADS_SHOWN = 12
 QUICK_SWEEP = 1000  # heads × tokens of a small model, up to which a sweep starts unasked
 
 
@@ -51,19 +50,17 @@ def ranking(visit: Visit, effects: list[lab.HeadEffect], count: int) -> Iterator
     say, ranked = visit.say, sorted(effects, key=lambda effect: -effect.harm)
 
     def bars(measure: str, **scale: object) -> Block:
-        entries = [
-            {"label": head_label(visit, each.head), "values": [getattr(each, measure)]} for each in ranked[:HEADS_SHOWN]
-        ]
+        entries = [{"label": head_label(visit, each.head), "values": [getattr(each, measure)]} for each in ranked]
         return blocks.bars(
             f"heads-{measure}", say(f"what_if.{measure}"), [say(f"what_if.{measure}_unit")], entries, **scale
         )
 
-    yield blocks.columns(bars("harm", signed=True), bars("sharpness", limit=1))
     sharpest = max(effects, key=lambda effect: effect.sharpness)
     found = {"head": head_label(visit, sharpest.head), "weight": sharpest.sharpness, "rank": ranked.index(sharpest) + 1}
     yield blocks.text(say("what_if.sharpest", count=len(ranked), **found), "notice")
     if len(effects) < count:
         yield blocks.text(say("what_if.sweep_cut_short", done=len(effects), seconds=lab.MAX_SWEEP_SECONDS), "notice")
+    yield blocks.columns(bars("harm", signed=True), bars("sharpness", limit=1))
     yield blocks.text(say("what_if.not_retrained"), "aside")
     worst = ranked[0].head
     yield see_in_walkthrough(visit, attention_step(worst.kind, worst.layer, "heads"), head=worst.head)
