@@ -1,5 +1,7 @@
 """Starts the app and Chromium on loopback, for the benchmarks and the browser tests."""
 
+import csv
+import io
 import os
 import shutil
 import socket
@@ -11,9 +13,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Download, Frame, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 APP = (sys.executable, "-m", "transformer")
@@ -84,8 +87,8 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-gpu", "--disable-quic"])
 
 
-def new_page(browser: Browser) -> Page:
-    page = browser.new_page(viewport={"width": SCREEN[0], "height": SCREEN[1]}, locale="en-US")
+def new_page(browser: Browser, size: tuple[int, int] = SCREEN, **options: Any) -> Page:
+    page = browser.new_page(viewport={"width": size[0], "height": size[1]}, locale="en-US", **options)
     page.set_default_timeout(60_000)
     return page
 
@@ -100,3 +103,22 @@ def type_sentence(page: Page, text: str) -> None:
     box.fill(text)
     box.press("Enter")
     settle(page)
+
+
+def saved(page: Page | Frame, figure: str, kind: str) -> Download:
+    menu = page.locator(figure).first.locator(".download")
+    menu.locator("summary").click()
+    with (page.page if isinstance(page, Frame) else page).expect_download() as download:
+        menu.get_by_text(kind).click()
+    return download.value
+
+
+def table(page: Page | Frame, figure: str) -> list[list[str]]:
+    """The rows of a picture's CSV file."""
+    content = saved(page, figure, "CSV").path().read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf"), "Excel needs this mark"
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def heatmap(page: Page | Frame) -> list[list[float]]:
+    return [[float(cell) for cell in row[1:]] for row in table(page, ".heat figure")[1:]]

@@ -47,7 +47,7 @@ def empty_rerun(page: Page, turn: int) -> float:
 def new_sentence(page: Page, turn: int) -> float:
     box = page.locator('[data-id="text"]')
     box.fill(SENTENCES[turn + 1])
-    return timed(page, lambda: box.press("Enter"), changed(page, text_of(".opened .overlay")))
+    return timed(page, lambda: box.press("Enter"), changed(page, text_of(".heat svg")))
 
 
 def another_head(page: Page, turn: int) -> float:

@@ -16,7 +16,7 @@ from bertviz import model_view
 from playwright.sync_api import Browser, Page, Route
 
 import transformer
-from benchmarks.harness import APP, chromium, new_page, serving, settle, type_sentence
+from benchmarks.harness import APP, chromium, heatmap, new_page, serving, settle, type_sentence
 from benchmarks.interaction import step, timed
 from transformer.views import attention, standalone
 
@@ -49,7 +49,7 @@ def our_page(trace: transformer.Trace) -> str:
         "heads": {},
         "selection": vars(attention.clearest_head(trace)),
     }
-    return standalone.document(data, "", "en", plotly="")
+    return standalone.document(data | {"credit": standalone.credit(trace, "en")}, "en")
 
 
 def seconds_to_paint(browser: Browser, modules: Path, make: Callable[[], str], done: str) -> float:
@@ -108,7 +108,7 @@ def explore_512(page: Page, model: transformer.Model) -> None:
                 )
             )
             settle(page)
-        shown = page.evaluate("Array.from(document.querySelector('.plot').data[0].z[300])")
+        shown = heatmap(page)[300]
         page.get_by_role("link", name="Walkthrough").click()
         settle(page)
         steps = [step(page, turn) for turn in range(14)]

@@ -12,6 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 import transformer
+from transformer.views.naming import distinct
 
 Sighting = tuple[str, tuple[str, ...]]  # the visitor's own sentence, and token labels that an answer showed it
 
@@ -54,7 +55,11 @@ def foreign(sightings: set[Sighting], model: transformer.Model) -> list[Sighting
     for text in {text for text, _ in sightings}:
         trace = model.run(text)
         own[text] = (trace.source_tokens, trace.target_tokens)
-    return [(text, seen) for text, seen in sightings if not any(list(seen) == each[: len(seen)] for each in own[text])]
+    return [
+        (text, seen)
+        for text, seen in sightings
+        if not any(list(seen) == distinct(each[: len(seen)]) for each in own[text])
+    ]
 
 
 class Visitor:

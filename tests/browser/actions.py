@@ -1,8 +1,19 @@
 """What a person does on a page."""
 
+import os
 import re
+import shutil
+
+import pytest
 
 from benchmarks.harness import settle
+
+
+def required(program):
+    found = shutil.which(program) or shutil.which(program, path="/usr/sbin")
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+    return found
 
 
 def press(page, name, role="button"):
@@ -55,18 +66,6 @@ def shown_value(page):
 
 def step_of(page):
     return page.locator("[data-step]").get_attribute("data-step")
-
-
-def heatmap(page):
-    return page.evaluate("document.querySelector('.opened .plot').data[0].z")
-
-
-def downloaded(page, figure, kind):
-    menu = page.locator(figure).first.locator(".download")
-    menu.locator("summary").click()
-    with page.expect_download() as download:
-        menu.get_by_text(kind).click()
-    return download.value.path().read_bytes()
 
 
 def edit(page, row, column, text):

@@ -26,8 +26,8 @@ def new_tab(browser):
     """Opens tabs, and fails the test if one shows an exception, throws, or asks anything of another host."""
     tabs, faults = [], []
 
-    def open_tab():
-        page = harness.new_page(browser)
+    def open_tab(size=harness.SCREEN, **options):
+        page = harness.new_page(browser, size, **options)
         local = ("http://127.0.0.1", "data:", "blob:", "file:")
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))

@@ -1,19 +1,16 @@
-import csv
-import io
-from xml.etree import ElementTree
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import settle, type_sentence
-from tests.browser.actions import click, downloaded, heatmap, own_translation, press
+from benchmarks.harness import heatmap, settle, type_sentence
+from tests.browser.actions import click, own_translation, press
 from tests.sentences import AWKWARD, TOO_LONG
+from transformer.views.naming import distinct
 
 
 def test_type_translate_pick_a_head_and_switch_language(visit, model):
     page, text = visit("/attention"), "她每天早上喝咖啡。"
-    expect(page.locator(".plot")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".heat svg")).to_be_in_viewport(ratio=1)
     type_sentence(page, text)
     trace = model.run(text)
     expect(page.locator(".output b").first).to_have_text(trace.output)
@@ -26,7 +23,7 @@ def test_type_translate_pick_a_head_and_switch_language(visit, model):
     np.testing.assert_allclose(heatmap(page), weights[3], atol=1e-5)
 
     press(page, "简体中文")
-    expect(page.locator(".overlay")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
+    expect(page.locator(".heat svg")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
     press(page, "位置编码", "link")
     expect(page.locator('[data-id="text"]')).to_have_value(text)
     expect(page.locator("h2")).to_have_text("怎样把位置写成一个向量？")
@@ -46,7 +43,7 @@ def test_labels_stay_text(visit, model):
     page = visit("/attention", kind="encoder")
     for text in AWKWARD.values():
         type_sentence(page, text)
-        assert page.locator(".plot .xtick text").all_text_contents() == model.run(text).source_tokens
+        assert page.locator(".heat .column-labels g").all_text_contents() == distinct(model.run(text).source_tokens)
 
 
 def test_hiding_the_ends_and_a_translation_of_ones_own(visit, model):
@@ -77,36 +74,3 @@ def test_a_found_head_opens(visit):
     best.press("Enter")
     settle(page)
     assert heatmap(page)[1][0] == pytest.approx(weight, abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    "figure", ["figure:has(.plot)", ".threads figure", ".detail figure:has([aria-label='Keys K'])"]
-)
-def test_pictures_download(visit, model, figure):
-    text = "猫 =1+1 <b>"
-    page = visit("/attention", text=text, kind="encoder", layer=0, head=0)
-    assert "猫" in "".join(ElementTree.fromstring(downloaded(page, figure, "SVG")).itertext())
-    assert downloaded(page, figure, "PNG").startswith(b"\x89PNG")
-    content = downloaded(page, figure, "CSV")
-    assert content.startswith(b"\xef\xbb\xbf")
-    _, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig")))
-    trace = model.run(text)
-    assert [row[0] for row in rows] == [f"[{n}] {label}" for n, label in enumerate(trace.source_tokens)]
-    expected = trace[f"encoder.0.self_attention.{'k' if 'Keys' in figure else 'weights'}"][0, 0]
-    np.testing.assert_allclose([[float(cell) for cell in row[1:]] for row in rows], expected, atol=1e-5)
-
-
-@pytest.mark.parametrize("in_notebook", [False, True])
-def test_the_saved_view_needs_no_server(new_tab, model, tmp_path, in_notebook):
-    trace, path = model.run("猫 </script><b>"), tmp_path / "view.html"
-    if in_notebook:
-        path.write_text('<meta charset="utf-8">' + trace._repr_html_(), encoding="utf-8")
-    else:
-        trace.save_html(path)
-    page = new_tab()
-    page.goto(path.as_uri())
-    frame = page.frames[-1]
-    frame.locator('[data-id="encoder.2.1"]').click()
-    frame.wait_for_selector('[data-head="encoder.2.1"]')
-    np.testing.assert_allclose(heatmap(frame), trace["encoder.2.self_attention.weights"][0, 1], atol=1e-7)
-    expect(frame.locator("h3")).to_contain_text("猫 </script><b>")

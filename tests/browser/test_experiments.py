@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import settle
-from tests.browser.actions import click, click_cell, downloaded, edit, outputs, press, shown_value, step_of
+from benchmarks.harness import settle, table
+from tests.browser.actions import click, click_cell, edit, outputs, press, shown_value, step_of
 
 PASTE = """(input, text) => {
   const clipboardData = new DataTransfer();
@@ -59,7 +59,7 @@ def test_change_a_batch_mate_and_run_a_short_race(visit):
     page.locator('[data-key="race-loss"] .point').first.wait_for()
     page.get_by_role("button", name="Stop", exact=True).last.click()
     expect(page.locator(".notice")).to_contain_text(re.compile(r"After \d+ steps at batch size 32"), timeout=90_000)
-    assert downloaded(page, '[data-key="race-loss"] figure', "CSV").decode("utf-8-sig").startswith('"step","LayerNorm"')
+    assert table(page, '[data-key="race-loss"] figure')[0] == ["step", "LayerNorm", "BatchNorm"]
 
 
 def test_why_attention(visit):

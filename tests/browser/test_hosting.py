@@ -1,8 +1,6 @@
 """The manual's own nginx settings, through a real nginx."""
 
-import os
 import re
-import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -11,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import APP, ROOT, free_port, listening, serving, settle, type_sentence
-from tests.browser.actions import click, press
+from tests.browser.actions import click, press, required
 
 LOCATION, UPSTREAM = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text("utf-8"), re.DOTALL)
 GUEST = (*APP, "--no-host-rights")
@@ -19,9 +17,7 @@ GUEST = (*APP, "--no-host-rights")
 
 @pytest.fixture
 def nginx(tmp_path):
-    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not on PATH")
+    program = required("nginx")
 
     @contextmanager
     def proxying(to, upstream=""):
@@ -50,7 +46,7 @@ def test_under_a_prefix(visit, nginx, stripped):
     with serving(command) as server, nginx(f"127.0.0.1:{server.port}" + "/" * stripped) as url:
         page = visit("/attention", url, head=1, mates="猫" * 3000)
         type_sentence(page, "我们是朋友。")
-        expect(page.locator(".plot .xtick")).to_have_count(7)
+        expect(page.locator(".heat .column-labels g")).to_have_count(7)
         press(page, "Walkthrough", "link")
         click(page, '[data-id="next"]')
         assert page.url.startswith(f"{url}/?")

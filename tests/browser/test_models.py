@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 import transformer
-from benchmarks.harness import settle
-from tests.browser.actions import click, heatmap, press
+from benchmarks.harness import heatmap, settle
+from tests.browser.actions import click, press
 
 
 def bring(page, name):

@@ -37,7 +37,7 @@ def test_a_restart_loses_nothing(visit):
         expect(norms.locator(".line").first).to_contain_text("(42 + 99 + 2 + 7) / 4")
         expect(what_if.locator('[aria-label="Difference"] .digits text')).to_have_text(["0.00"] * 49)
         press(tour, "Attention", "link")
-        expect(tour.locator(".plot")).to_be_visible()
+        expect(tour.locator(".heat svg")).to_be_visible()
 
 
 def test_a_cut_network_loses_nothing(visit):
@@ -58,10 +58,10 @@ def test_a_cut_network_loses_nothing(visit):
 def test_one_failed_request_is_tried_again(new_tab, server, address):
     page, failed = new_tab(), []
     page.route(address, lambda route: (failed.append(1), route.abort()), times=1)
-    page.goto(f"{server.url}/attention")
+    page.goto(f"{server.url}/positions")
     settle(page)
-    expect(page.locator(".plot .hm")).to_be_visible()
-    assert (failed, page.locator(".attention").evaluate("each => getComputedStyle(each).display")) == ([1], "flex")
+    expect(page.locator(".plot .trace")).to_have_count(4)
+    assert (failed, page.locator(".panels").evaluate("each => getComputedStyle(each).display")) == ([1], "flex")
 
 
 def test_failures_that_last_get_a_message(new_tab, server):
@@ -203,9 +203,9 @@ def test_a_race_stops_with_its_tab(visit, server):
 
 
 def test_streamlits_theme_menu_reaches_the_views(visit):
-    page = visit("/attention")
+    page = visit("/positions")
     colour = "getComputedStyle(document.querySelector('.plot .xtick text')).fill"
     light = page.evaluate(colour)
     page.get_by_test_id("stMainMenu").get_by_role("button").click()
-    page.get_by_text("Dark", exact=True).click()
+    page.get_by_role("menuitemradio", name="Dark").click()
     page.wait_for_function(f"document.querySelector('.plot .xtick text') && {colour} !== '{light}'")

@@ -88,8 +88,8 @@ def test_a_bad_cell_is_named(text, cause):
 )
 def test_only_batchnorm_depends_on_the_batch(name, moved, norm, trace):
     network, norm = transformer.load(name).network, {each.name: each for each in norms_of(trace)}[norm]
-    changes = experiments(network, BATCH, STAND_IN, norm, 4).changes
-    assert {experiment for experiment, change in changes.items() if change.abs().max() > 1e-4} == moved
+    changes = experiments(network, BATCH, STAND_IN, norm, 4).outputs
+    assert {experiment for experiment, change in changes.items() if change.change.abs().max() > 1e-4} == moved
 
 
 def test_an_experiment_leaves_another_visitors_model_alone():
@@ -101,7 +101,7 @@ def test_an_experiment_leaves_another_visitors_model_alone():
         )
         while not other.done():
             assert model.run("我有一只猫。") == baseline
-    assert other.result().changes["mate"].any()
+    assert other.result().outputs["mate"].change.any()
     assert not any(module.training or module._forward_pre_hooks for module in model.network.modules())
     torch.testing.assert_close(model.network.state_dict(), state, atol=0, rtol=0)
 

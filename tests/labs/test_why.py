@@ -53,8 +53,8 @@ def test_an_offset_is_one_rotation_and_similarity_depends_on_distance():
 def test_without_positions_the_encoder_only_reorders(model):
     trace, order = model.run("猫追狗"), [2, 1, 0, 3]
     off = without(model.switches, ["positions"])
-    assert positions.reordering(model.network, trace.source_ids, order, off).abs().max() < 1e-4
-    assert positions.reordering(model.network, trace.source_ids, order, {}).abs().max() > 0.1
+    assert positions.reordering(model.network, trace.source_ids, order, off).change.abs().max() < 1e-4
+    assert positions.reordering(model.network, trace.source_ids, order, {}).change.abs().max() > 0.1
 
 
 def test_the_future_leaks_only_when_the_mask_is_lifted(model, trace):

@@ -9,9 +9,11 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor
 
+from transformer.labs.moved import Moved
 from transformer.model.batch import pad
 from transformer.model.network import Transformer
 from transformer.model.norms import Norm
+from transformer.running.model import record_batch
 from transformer.trace.address import Address
 from transformer.trace.operations import Normalize, Operation
 from transformer.trace.recorder import Recorder
@@ -47,7 +49,7 @@ class Keeper:
 @dataclass(frozen=True)
 class Findings:
     recorded: dict[str, Tensor]  # input, mean, variance and output for the whole batch, in training mode
-    changes: dict[str, Tensor]  # by experiment: how the first sentence's output moved, [token, feature]
+    outputs: dict[str, Moved]  # by experiment: how the first sentence's output moved, [token, feature]
 
 
 def norms_of(trace: Trace) -> list[Address]:
@@ -80,6 +82,12 @@ def observe(network: Transformer, batch: Sequence[Sentence], norm: Address, padd
     return keeper.kept
 
 
+def explained(network: Transformer, batch: Sequence[Sentence]) -> Trace:
+    """The whole pass in training mode, recorded, so that its cells can be explained."""
+    private, (sources, targets) = with_own_norms(network, training=True), zip(*batch, strict=True)
+    return Trace(record_batch(private, pad(sources), pad(targets)), private)
+
+
 def in_decoder(norm: Address) -> Address:
     return norm._replace(stack="decoder")
 
@@ -93,17 +101,17 @@ def experiments(
     training = with_own_norms(network, training=True)
     baseline = observe(training, batch, norm)
 
-    def moved(after: dict[str, Tensor]) -> Tensor:
-        return after["output"][0, :length] - baseline["output"][0, :length]
+    def moved(after: dict[str, Tensor]) -> Moved:
+        return Moved(baseline["output"][0, :length], after["output"][0, :length])
 
     # The last target token becomes the end token. The causal mask hides it from all before it.
     altered = mine._replace(target=(*mine.target[:-1], mine.source[-1]))
     before, after = (observe(training, [first, *mates], in_decoder(norm))["output"] for first in (mine, altered))
-    changes = {
+    outputs = {
         "mate": moved(observe(training, [mine, stand_in, *mates[1:]], norm)),
         "padding_left_out": moved(observe(training, batch, norm, padding)),
         "padding_counted": moved(observe(with_own_norms(network, True, count_padding=True), batch, norm, padding)),
         "inference": moved(observe(network, batch, norm)),
-        "future": (after - before)[0, : max(len(mine.target) - 1, 1)],
+        "future": Moved(*(each[0, : max(len(mine.target) - 1, 1)] for each in (before, after))),
     }
-    return Findings(baseline, changes)
+    return Findings(baseline, outputs)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from transformer.labs.moved import Moved
 from transformer.model.batch import pad
 from transformer.model.network import Transformer
 from transformer.model.positions import sinusoids
@@ -34,9 +35,9 @@ def turns(code: Tensor, pair: int, offset: int) -> Tensor:
 
 
 @torch.no_grad()
-def reordering(network: Transformer, source: Sequence[int], order: Sequence[int], edits: Edits) -> Tensor:
-    """How each token's encoder output differs once the tokens stand in `order`, [token, feature]."""
+def reordering(network: Transformer, source: Sequence[int], order: Sequence[int], edits: Edits) -> Moved:
+    """Each token's encoder output, before and once the tokens stand in `order`, [token, feature]."""
     record = Recorder(Editor(edits))
     before = network.encode(pad([source]), record).vectors[0]
     after = network.encode(pad([[source[position] for position in order]]), record).vectors[0]
-    return after - before[list(order)]
+    return Moved(before[list(order)], after)

@@ -27,6 +27,7 @@ OPERATORS: dict[str, Callable[..., float]] = {
     "negate": np.negative,
     "sqrt": np.sqrt,
     "exp": np.exp,
+    "ln": np.log,
     "sin": np.sin,
     "cos": np.cos,
     "tanh": np.tanh,

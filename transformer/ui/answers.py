@@ -9,7 +9,9 @@ from starlette.responses import JSONResponse, Response
 
 from transformer.errors import InputError
 from transformer.ui.library import ServerLibrary
-from transformer.views import screen, standalone
+from transformer.views import screen
+from transformer.views.files import FILES
+from transformer.views.link import Link
 from transformer.views.page import Page
 
 
@@ -21,12 +23,13 @@ class Answers:
         return JSONResponse(screen.answer(screen.Request(**sent), self.pages, ServerLibrary(is_host)))
 
     def file(self, sent: dict[str, Any], is_host: bool, name: str) -> Response:
-        if name not in ("attention.html", "trace.safetensors"):
+        if name not in FILES:
             raise HTTPException(404)
-        visit = screen.arrive(screen.Request(**sent), ServerLibrary(is_host)).visit
+        request = screen.Request(**sent)
+        visit = screen.arrive(request, ServerLibrary(is_host)).visit
+        if request.page != "attention":  # another page's layer and head are not this view's
+            visit.place = Link()
         try:
-            trace = visit.trace
-            content = standalone.page(trace, visit.language).encode() if name == "attention.html" else trace.to_bytes()
+            return Response(FILES[name](visit), media_type="application/octet-stream")
         except InputError as error:
             raise HTTPException(422, error.message(visit.language)) from error
-        return Response(content, media_type="application/octet-stream")

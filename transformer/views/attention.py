@@ -9,6 +9,7 @@ from torch.nn.functional import adaptive_max_pool2d
 from transformer.trace.address import attention_step
 from transformer.trace.operations.attention import shared_head
 from transformer.trace.trace import Trace
+from transformer.views.naming import distinct
 from transformer.views.panel import Payload, packed
 
 THUMBNAIL = 32  # pixels a side, at most
@@ -59,9 +60,9 @@ def overview(trace: Trace) -> list[Payload]:
                 "kind": kind,
                 "layers": layers,
                 "heads": head_count(trace, kind),
-                "queries": trace.tokens_along(name, "query").labels,
-                "following": trace.transcript.following.labels if kind == "cross" else None,
-                "keys": trace.tokens_along(name, "key").labels,
+                "queries": distinct(trace.tokens_along(name, "query").labels),
+                "following": distinct(trace.transcript.following.labels) if kind == "cross" else None,
+                "keys": distinct(trace.tokens_along(name, "key").labels),
                 "wordQueries": rows.tolist(),
                 "wordKeys": columns.tolist(),
                 "thumbnails": [
@@ -82,9 +83,11 @@ def every_head(trace: Trace) -> list[tuple[str, int, int]]:
     ]
 
 
-def weights_ahead(trace: Trace) -> dict[str, Payload]:
-    if sum(step.value.numel() for step in trace.steps.values() if step.address.role == "weights") > SENT_AHEAD:
-        return {}
+def weight_count(trace: Trace) -> int:
+    return sum(step.value.numel() for step in trace.steps.values() if step.address.role == "weights")
+
+
+def all_weights(trace: Trace) -> dict[str, Payload]:
     return {head_id(*each): {"weights": packed(_weights(trace, *each))} for each in every_head(trace)}
 
 
@@ -92,24 +95,20 @@ def head_id(kind: str, layer: int, head: int) -> str:
     return f"{kind}.{layer}.{head}"
 
 
-def head_numbers(trace: Trace, kind: str, layer: int, head: int) -> dict[str, Tensor]:
-    """One head's weights and, unless it is the mean, the vectors and scores behind them."""
-    numbers = {"weights": _weights(trace, kind, layer, head)}
-    if head == MEAN:
-        return numbers
-    steps = {"q": "q", "k": "k", "v": "v", "scores": "masked", "output": "heads"}
+def parts_of(trace: Trace, kind: str, layer: int, head: int) -> dict[str, tuple[str, int]]:
+    """What a single head's weights came from and lead to: each part's step, and its head there."""
+    roles = {"weights": "weights", "q": "q", "k": "k", "v": "v", "scores": "masked", "output": "heads"}
     if attention_step(kind, layer, "q_rotated") in trace:
-        steps |= {"q": "q_rotated", "k": "k_rotated"}
-    queries = trace[attention_step(kind, layer, "q")]
-    for key, step in steps.items():
-        tensor = trace[attention_step(kind, layer, step)]
-        numbers[key] = tensor[0, shared_head(head, queries, tensor)]
-    return numbers
+        roles |= {"q": "q_rotated", "k": "k_rotated"}
+    steps = {part: attention_step(kind, layer, role) for part, role in roles.items()}
+    return {part: (step, shared_head(head, trace[steps["q"]], trace[step])) for part, step in steps.items()}
 
 
 def opened(trace: Trace, kind: str, layer: int, head: int) -> dict[str, Payload]:
-    numbers = head_numbers(trace, kind, layer, head)
-    return {head_id(kind, layer, head): {key: packed(tensor) for key, tensor in numbers.items()}}
+    if head == MEAN:
+        return {head_id(kind, layer, head): {"weights": packed(_weights(trace, kind, layer, head))}}
+    parts = parts_of(trace, kind, layer, head)
+    return {head_id(kind, layer, head): {part: packed(trace[step][0, own]) for part, (step, own) in parts.items()}}
 
 
 def _weights(trace: Trace, kind: str, layer: int, head: int) -> Tensor:

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from transformer.catalogue import LANGUAGES
+from transformer.errors import InputError
 from transformer.views import blocks, controls, standalone
 from transformer.views.blocks import Block
 from transformer.views.examples import EXAMPLES
@@ -24,8 +25,7 @@ def bar(visit: Visit, typed: Link) -> Block:
         blocks.button(each.text + say("shell.fails") * each.fails, WITH_THE_SENTENCE | {"text": each.text})
         for each in EXAMPLES[visit.model.family]
     ]
-    return blocks.group(
-        sentence.block | {"bare": True},
+    tools = blocks.row(
         blocks.popover("examples", say("shell.examples"), *examples, menu=True),
         _own_translation(visit, typed),
         _model_picker(visit),
@@ -34,9 +34,9 @@ def bar(visit: Visit, typed: Link) -> Block:
         else None,
         _share(visit),
         controls.tabs(visit.place, "lang", say("shell.language"), LANGUAGES).block,
-        style="controls",
-        key="bar",
+        key="tools",
     )
+    return blocks.row(sentence.block | {"bare": True}, tools, key="bar")
 
 
 def _own_translation(visit: Visit, typed: Link) -> Block:
@@ -62,9 +62,10 @@ def _model_picker(visit: Visit) -> Block:
 def _share(visit: Visit) -> Block:
     parts = [blocks.text(visit.say("shell.share_text"))]
     if visit.runs:
-        too_large = standalone.number_count(visit.trace) > standalone.MAX_NUMBERS
-        parts += [
-            blocks.button(visit.say("shell.save_html"), file="attention.html", disabled=too_large),
-            blocks.button(visit.say("shell.save_trace"), file="trace.safetensors"),
-        ]
+        try:
+            standalone.require_small(visit.trace)
+            parts.append(blocks.button(visit.say("shell.save_html"), file="attention.html"))
+        except InputError as error:
+            parts.append(blocks.text(error.message(visit.language), "notice"))
+        parts.append(blocks.button(visit.say("shell.save_trace"), file="trace.safetensors"))
     return blocks.popover("share", visit.say("shell.share"), *parts)

@@ -74,9 +74,9 @@ def link(label: str, page: str, values: Mapping[str, object]) -> Block:
     return {"kind": "link", "label": label, "page": page, "values": as_values(values)}
 
 
-def panels(key: str, items: Sequence[Panel | str], height: int = 280, **more: object) -> Block:
-    """With `sets`, a click puts the cell into the link under that name."""
-    return view("panels", key, panels=payloads(items), height=height, **more)
+def panels(key: str, items: Sequence[Panel | str], height: int = 280) -> Block:
+    """A click on a panel with a name puts that name and the cell into the link, as "why"."""
+    return view("panels", key, panels=payloads(items), height=height)
 
 
 def bars(key: str, title: str, series: Sequence[str], entries: Sequence[Payload], **more: object) -> Block:

@@ -5,6 +5,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from transformer.views.blocks import Block, view
 from transformer.views.link import Link, written
+from transformer.views.naming import distinct
 
 Value = TypeVar("Value")
 
@@ -60,4 +61,4 @@ def textbox(place: Link, name: str, label: str, default: str = "", **more: Any) 
 
 def token_picker(place: Link, name: str, title: str, labels: Sequence[str], default: int = 0) -> Control[int]:
     position = place.number(name, 0, len(labels) - 1, default)
-    return Control(position, view("chips", name, title=title, labels=labels, position=position))
+    return Control(position, view("chips", name, title=title, labels=distinct(labels), position=position))

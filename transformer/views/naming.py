@@ -1,5 +1,8 @@
 """What a step is called on screen: its lesson, its symbol and its colour."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 
@@ -25,7 +28,14 @@ _SUBSCRIPTS = {
     "content": "_3",
 }  # fmt: skip
 
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _COLOURS = {"q": "q", "k": "k", "v": "v", "q_rotated": "q", "k_rotated": "k"}
+
+
+def distinct(labels: Sequence[str]) -> list[str]:
+    """A token that occurs more than once carries its position: "the₀", "the₃"."""
+    counts = Counter(labels)
+    return [label + str(at).translate(_LOWERED) * (counts[label] > 1) for at, label in enumerate(labels)]
 
 
 def part(address: Address) -> str:

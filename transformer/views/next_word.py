@@ -8,6 +8,7 @@ from transformer.catalogue import phrase
 from transformer.text.vocabulary import Vocabulary
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
+from transformer.views.naming import distinct
 from transformer.views.panel import Axis, Panel, Payload, payloads
 
 CANDIDATES = 8
@@ -65,7 +66,7 @@ def next_word_scene(
         "title": say("steps.next_word_title"),
         "text": say("steps.next_word_supplied_text" if supplied else "steps.next_word_text"),
         "fed": {
-            "labels": transcript.target.labels,
+            "labels": distinct(transcript.target.labels),
             "position": position,
             "next": transcript.following.labels[position],
         },

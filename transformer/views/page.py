@@ -1,7 +1,7 @@
 """What the pages have in common: a choice of question, and links into the walkthrough."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from transformer.errors import InputError
 from transformer.running.run import Run
@@ -55,6 +55,15 @@ def see_in_walkthrough(visit: Visit, step: str, run: Run | None = None, **place:
     return link_to(
         "walkthrough", visit.say("shell.see_in_walkthrough"), run or visit.run, step=step, tour=False, **place
     )
+
+
+def on_the_same_tokens(visit: Visit, off: tuple[str, ...]) -> Run:
+    """The visit's run with these parts off, and the decoder held to the tokens that it has now."""
+    transcript = visit.trace.transcript
+    if transcript.forced or not transcript.target:
+        return replace(visit.run, off=off)
+    written = transcript.following.ids[transcript.given - 1 : None if transcript.finished else -1]
+    return replace(visit.run, off=off, picks=tuple(written))
 
 
 def model_output(visit: Visit, label: str, output: str, remark: str = "") -> Block:

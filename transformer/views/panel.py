@@ -10,6 +10,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
+from transformer.views.naming import distinct
+
 Payload = dict[str, Any]
 Scale = Literal["signed", "weights", "mask", "plain", "digits"]
 
@@ -31,7 +33,7 @@ class Axis:
 
     @staticmethod
     def of(name: str, labels: Sequence[str], dimension: int | None = None) -> Axis:
-        return Axis(name, list(range(len(labels))), len(labels), list(labels), dimension)
+        return Axis(name, list(range(len(labels))), len(labels), distinct(labels), dimension)
 
     @staticmethod
     def counting(name: str, count: int, dimension: int | None = None) -> Axis:

@@ -8,7 +8,7 @@ from transformer.catalogue import LANGUAGES, phrase
 from transformer.errors import InputError
 from transformer.running.model import Model
 from transformer.running.run import Run
-from transformer.views import blocks
+from transformer.views import blocks, standalone
 from transformer.views.bar import bar
 from transformer.views.examples import EXAMPLES, example_of
 from transformer.views.link import FORMAT, Link
@@ -58,6 +58,9 @@ def answer(request: Request, pages: Mapping[str, Page], library: Library) -> Pay
         "run": run_values(visit.run) | {each: typed.get(each) for each in ("text", "target") if each in typed},
         "place": visit.place.values,
         "title": f"{visit.say(f'shell.page_{name}')} · {visit.say('shell.product')}",
+        "credit": standalone.credit(visit.trace, visit.language)
+        if visit.runs
+        else {"model": visit.run.model, "sentence": ""},
         "notes": typed.notes(visit.language) + visit.place.notes(visit.language),
         "screen": [top, *filter(None, [body])],
         "ahead": visit.ahead,

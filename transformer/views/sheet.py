@@ -104,6 +104,8 @@ class Sheet:
         if address.role == "weights":
             flags["masked"] = cut(self.trace[address.beside("masked").name]).isneginf() & (values == 0)
         caption = f"{name}  {'×'.join(map(str, tensor.shape))}"
+        if name in self.trace and "head" in self.trace.axes(name):
+            caption += f" · {phrase('browser.head_number', self.language, number=index[1])}"
         return Panel(
             symbol,
             values,
@@ -124,7 +126,7 @@ class Sheet:
         kind = self.trace.axes(name)[dimension] if name in self.trace else "feature"
         labels = None
         if kind in TOKEN_AXES:
-            indices, labels = list(range(size)), self.trace.tokens_along(name, kind).labels
+            indices, labels = list(range(size)), naming.distinct(self.trace.tokens_along(name, kind).labels)
         elif letter == "f" and self.words is not None:
             kind, indices, labels = "vocabulary", self.words, [self.vocabulary.label(word) for word in self.words]
         else:

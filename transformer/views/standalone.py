@@ -6,54 +6,82 @@ from html import escape
 
 from transformer.catalogue import LANGUAGES, phrase
 from transformer.errors import InputError
+from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
 from transformer.views import assets, attention
+from transformer.views.naming import distinct
 from transformer.views.panel import Payload
 
 MAX_NUMBERS = 20_000_000
+MOST_TOKENS_AS_TEXT = 24
 
 
-def number_count(trace: Trace) -> int:
+def require_small(trace: Trace) -> None:
     shown = ("q", "k", "v", "masked", "weights", "heads")
-    return sum(step.value.numel() for step in trace.steps.values() if step.address.role in shown)
+    if (count := sum(step.value.numel() for step in trace.steps.values() if step.address.role in shown)) > MAX_NUMBERS:
+        raise InputError("too_large_for_html", count=count, limit=MAX_NUMBERS)
 
 
-def page(trace: Trace, language: str = "en") -> str:
+def credit(trace: Trace, language: str) -> dict[str, str]:
+    """Whose numbers these are, for a title."""
+    transcript = trace.transcript
+    sentence = transcript.text
+    if transcript.model == "pocket" and not transcript.forced:
+        sentence += f" ({phrase('shell.not_a_translation', language)})"
+    elif transcript.output:
+        sentence += f" → {transcript.output}" + f" ({phrase('shell.given_target', language)})" * transcript.forced
+    if any(step.edited for step in trace.steps.values()):
+        sentence += f" ({phrase('shell.edited_run', language)})"
+    return {"model": transcript.model, "sentence": sentence}
+
+
+def page(trace: Trace, language: str = "en", selection: attention.Selection | None = None) -> str:
     if language not in LANGUAGES:
         raise InputError("unknown_language", value=language)
+    require_small(trace)
     heads = attention.every_head(trace)
-    if (count := number_count(trace)) > MAX_NUMBERS:
-        raise InputError("too_large_for_html", count=count, limit=MAX_NUMBERS)
     data = {
         "run": "",
+        "credit": credit(trace, language),
         "kinds": attention.overview(trace),
         "heads": {name: numbers for each in heads for name, numbers in attention.opened(trace, *each).items()},
-        "selection": asdict(attention.clearest_head(trace)),
+        "selection": asdict(selection or attention.clearest_head(trace)),
     }
-    transcript = trace.transcript
-    if transcript.model == "pocket":
-        heading = f"{transcript.text} ({phrase('shell.pocket', language)})"
-    else:
-        heading = f"{transcript.text} → {transcript.output}" if transcript.output else transcript.text
-    return document(data, heading, language, assets.PLOTLY.read_text(encoding="utf-8"))
+    return document(data, language)
 
 
-def document(data: Payload, heading: str, language: str, plotly: str) -> str:
+def document(data: Payload, language: str) -> str:
     template = (assets.FOLDER / "standalone.html").read_text(encoding="utf-8")
     return template.format(
         language=language,
-        heading=escape(heading),
+        heading=escape(" · ".join(data["credit"].values())),
         style=assets.TEXTS["style.css"],
-        plotly=plotly,
         imports=json.dumps({"imports": assets.inlined("standalone.js")}),
         data=json.dumps(data).replace("<", "\\u003c"),  # so that no token can close the <script>
     )
 
 
 def inline(trace: Trace) -> str:
-    """In a frame of its own, where it cannot disturb the notebook's page."""
+    """In a frame of its own, where it cannot disturb the notebook's page; and as text, for where frames are stripped."""
     try:
-        document = escape(page(trace))
+        frame = (
+            f'<iframe title="Attention" style="width: 100%; height: 860px; border: 0" srcdoc="{escape(page(trace))}">'
+        )
     except InputError as error:
-        return f"<p>{escape(str(error))}</p>"
-    return f'<iframe title="Attention" style="width: 100%; height: 860px; border: 0" srcdoc="{document}"></iframe>'
+        return f"<p>{escape(str(error))}</p>{as_text(trace)}"
+    return f"{frame}</iframe>{as_text(trace)}"
+
+
+def as_text(trace: Trace) -> str:
+    """The clearest head as a table."""
+    head = attention.clearest_head(trace)
+    name = attention_step(head.kind, head.layer)
+    queries, keys = (distinct(trace.tokens_along(name, axis).labels)[:MOST_TOKENS_AS_TEXT] for axis in ("query", "key"))
+    weights = trace[name][0, head.head, : len(queries), : len(keys)].tolist()
+    rows = [
+        ["", *keys],
+        *([query, *(f"{each:.2f}" for each in row)] for query, row in zip(queries, weights, strict=True)),
+    ]
+    table = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
+    summary = phrase("shell.as_text", "en", step=name, head=head.head, count=MOST_TOKENS_AS_TEXT, **credit(trace, "en"))
+    return f"<details><summary>{escape(summary)}</summary><table>{table}</table></details>"

@@ -13,14 +13,14 @@ from transformer.views.walk import Walk
 
 def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
     place, trace, route = walk.place, walk.trace, walk.route()
-    head, heads = place.focus["head"], walk.config.heads
+    head, heads, by_head = place.focus["head"], walk.config.heads, place.step == naming.NEXT_WORD
     if place.parameter:
         scene = parameter_scene(Sheet(trace, vocabulary, place.parameter, walk.cell, language))
     elif place.step == naming.NEXT_WORD:
         scene = next_word_scene(trace, vocabulary, place.written, walk.layer, head, language, place.columns)
     else:
         scene = step_scene(Sheet(trace, vocabulary, place.step, walk.cell, language), place.columns, place.whole)
-        if "head" in trace.axes(place.step):  # keys and values may have fewer heads than queries
+        if by_head := "head" in trace.axes(place.step):  # keys and values may have fewer heads than queries
             head, heads = walk.cell[1], trace[place.step].shape[1]
 
     def title(name: str) -> str:
@@ -33,6 +33,8 @@ def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
     return {
         "scene": scene,
         "step": place.parameter or place.step,
+        "whereabouts": (place.parameter or place.step)
+        + (f" · {phrase('browser.head_number', language, number=head)}" if by_head else ""),
         "attempt": lesson_text(f"tour.{stop}", language, place.columns) if stop else "",
         "diagram": columns,
         "siblings": [

@@ -5,7 +5,8 @@
 import { addressBar } from "./address.js";
 import { blockList } from "./blocks.js";
 import { afterPaint, hideTip, html } from "./dom.js";
-import { save } from "./downloads.js";
+import { credit } from "./downloads.js";
+import { uncoverPickedCell } from "./matrix.js";
 import { askOnce, patiently } from "./server.js";
 import { requestFor, session } from "./session.js";
 import { say, speak } from "./words.js";
@@ -30,7 +31,7 @@ export function start({ pages }, realHistory) {
 
   /** @param {string} state @param {Refusal} [refusal] */
   function tell(state, refusal) {
-    const cause = refusal?.status === 413 ? "too_large" : state;
+    const cause = { 413: "too_large", 422: "declined" }[refusal?.status ?? 0] ?? state;
     status.textContent = cause && say(`server_${cause}`, { status: refusal?.status, reason: refusal?.message.slice(0, 300) });
     if (refusal) setTimeout(markBusy);
   }
@@ -50,6 +51,7 @@ export function start({ pages }, realHistory) {
     const notes = latest || answer.notes.length === 0 ? [] : [{ kind: "text", style: "notice", text: answer.notes.join(" ") }];
     latest = { ...answer, notes: [], screen: [top, ...notes, ...rest] };
     hideTip();
+    credit(answer.credit);
     drawings++;
     const drawn = drawBlocks(latest.screen);
     if (focused && !root.contains(document.activeElement)) {
@@ -67,11 +69,15 @@ export function start({ pages }, realHistory) {
   async function show(answer) {
     const isNewPage = answer.page !== latest?.page;
     const drawn = draw(answer);
-    if (isNewPage) root.scrollIntoView();
+    if (isNewPage) {
+      root.querySelector(".pages [aria-current]").scrollIntoView({ inline: "center" });
+      root.scrollIntoView();
+    }
     document.title = answer.title;
     const spot = visit.spot();
     await afterPaint();
     if (spot === visit.spot() && !visit.jobs()[0]?.move) address.write(spot);
+    if (visit.jobs().length === 0) uncoverPickedCell();
     await drawn;
   }
 
@@ -95,10 +101,9 @@ export function start({ pages }, realHistory) {
       },
     }),
     href: (page, changes) => address.href(address.onPage(visit.spot(), page, changes)),
-    async save(file) {
+    fetch(file) {
       const request = requestFor(visit.spot(), []);
-      const content = patiently(async () => (await askOnce(`file/${file}`, request)).blob(), tell);
-      await content.then((blob) => save(file, blob), (refusal) => tell("refused", refusal));
+      return patiently(() => askOnce(`file/${file}`, request), tell).catch((refusal) => void tell("refused", refusal));
     },
     bring: (wish) => bring({ ...wish, language: root.lang }),
     pending: (key) => visit.jobs().flatMap(({ action }) => (action?.to === key ? [action] : [])),

@@ -1,8 +1,10 @@
 // Every head at a glance, and one of them opened. See views/attention.py for its data.
-import { chart } from "./chart.js";
+// @ts-check
+/** @import { Action, App, HeadMap } from "./types" */
+import { leadingOn } from "./arithmetic.js";
 import { afterPaint, clamp, html, range } from "./dom.js";
-import { lines, tokenPanels } from "./head.js";
-import { heatmap } from "./heatmap.js";
+import { lines, tokenPanels, weightsPanel } from "./head.js";
+import { tableOf } from "./matrix.js";
 import { floatsOf, printed } from "./numbers.js";
 import { MEAN, headName, overview } from "./overview.js";
 import { panels } from "./panels.js";
@@ -10,53 +12,55 @@ import { isolated, say } from "./words.js";
 
 const LINES_WIDTH = 330;
 
+/** @param {any} kind @param {{ weights: string }} numbers @param {boolean} hide @returns {HeadMap} */
 function mapOf(kind, numbers, hide) {
   const weights = floatsOf(numbers.weights);
-  const weight = (query, key) => weights[query * kind.keys.length + key];
-  const shown = (words) => range(words.length).filter((at) => !hide || words[at] || !words.includes(true));
-  const causal = kind.kind === "decoder";
-  const withNext = (label, at) => `${hide ? "" : `${isolated(label)} `}→ ${isolated(kind.following[at])}`;
+  const shown = (/** @type {boolean[]} */ words) => range(words.length).filter((at) => !hide || words[at] || !words.includes(true));
+  const withNext = (/** @type {string} */ label, /** @type {number} */ at) => `${hide ? "" : `${isolated(label)} `}→ ${isolated(kind.following[at])}`;
   return {
     queries: kind.following ? kind.queries.map(withNext) : kind.queries, keys: kind.keys,
-    rows: shown(kind.wordQueries), columns: shown(kind.wordKeys), predicts: Boolean(kind.following),
-    weight, causal, isMasked: (query, key) => causal && key > query && weight(query, key) === 0,
+    rows: shown(kind.wordQueries), columns: shown(kind.wordKeys), weight: (query, key) => weights[query * kind.keys.length + key],
   };
 }
 
-function sumsNote(map, hide) {
-  if (!hide || map.columns.length === map.keys.length) return say("rows_sum_to_one");
+/** @param {HeadMap} map */
+function sumsNote(map) {
+  if (map.columns.length === map.keys.length) return say("rows_sum_to_one");
   const sums = map.rows.map((query) => map.columns.reduce((sum, key) => sum + map.weight(query, key), 0));
   return say("rows_sum_to_less", { low: printed(Math.min(...sums)), high: printed(Math.max(...sums)) });
 }
 
-export function attention(root, send) {
-  const grid = html("div", { class: "overview" });
+/** Scrolls a box no further than it must to show one of its elements. @param {Element} box @param {Element | null} inside */
+function keepInSight(box, inside) {
+  if (!inside) return;
+  const [outer, own] = [box, inside].map((each) => each.getBoundingClientRect());
+  box.scrollBy(clamp(0, own.right + 4 - outer.right, own.left - 4 - outer.left), clamp(0, own.bottom + 4 - outer.bottom, own.top - 4 - outer.top));
+}
+
+/** @param {HTMLElement} root @param {(action: Action) => void} send @param {App} [app] A saved page has none, and no arithmetic. */
+export function attention(root, send, app) {
+  const [grid, heat, threads, detail, working] = ["overview", "heat", "threads", "detail", "working"].map((name) => html("div", { class: name }));
   const hider = html("input", { type: "checkbox", onchange: () => send({ hide: hider.checked }) });
   const [meaning, note] = [html("p", {}), html("span", { class: "hint sums" })];
-  const [threads, detail] = [html("div", { class: "threads" }), html("div", { class: "detail" })];
-  let map;
-  let plotted;
-  let latest = 0;
-  const plot = chart("attention", ({ y }) => send({ token: map.rows[y] }));
   const options = html("div", { class: "row" }, html("label", {}, hider, say("hide_ends")), note);
-  const opened = html("div", { class: "opened" }, meaning, html("div", { class: "row top" }, plot.element, threads), options);
-  root.append(html("div", { class: "attention" }, grid, opened), detail);
+  const opened = html("div", { class: "opened" }, meaning, html("div", { class: "row top" }, heat, threads), options);
+  root.append(html("div", { class: "attention" }, grid, opened), detail, working);
+  let latest = 0;
 
-  // Runs `draw` only if what it depends on has changed.
+  /** @type {Record<string, string>} */
   const drawn = {};
-  const refresh = (part, dependencies, draw) => {
-    const isStale = drawn[part] !== dependencies.join("|");
-    drawn[part] = dependencies.join("|");
-    return isStale && draw();
-  };
+  /** Draws a part only if what it depends on has changed. @param {string} part @param {unknown[]} dependencies @param {() => void} draw */
+  const refresh = (part, dependencies, draw) => drawn[part] !== (drawn[part] = dependencies.join("|")) && draw();
+  const onPick = (/** @type {string} */ name, /** @type {number[]} */ index) => send({ name, index, ...(name === "weights" && { token: index[0] }) });
 
-  return async (data, pending) => {
-    const { kind: kindName, layer, head, hide, token: wanted } = Object.assign({}, data.selection, ...pending);
-    const turn = ++latest;
-    const id = `${kindName}.${layer}.${head}`;
+  return async (/** @type {any} */ data, /** @type {Action[]} */ pending) => {
+    const { kind, layer, head, hide, token: wanted, name = "weights", index } = Object.assign({}, data.selection, ...pending);
+    const [turn, id] = [++latest, `${kind}.${layer}.${head}`];
+    const isAnotherHead = root.dataset.head && root.dataset.head !== id && root.dataset.overview === data.run;
+    const everyHead = async () => (app ? (await app.fetch("weights.json"))?.json() : data.heads);
     hider.checked = hide;
     refresh("grid", [data.run, hide], () =>
-      grid.replaceChildren(...data.kinds.map((kind) => overview(kind, hide, send)), html("p", { class: "hint" }, say("overview_hint"))),
+      grid.replaceChildren(...data.kinds.map((/** @type {any} */ each) => overview(each, hide, send, everyHead)), html("p", { class: "hint" }, say("overview_hint"))),
     );
     grid.querySelector("[aria-current]")?.removeAttribute("aria-current");
     grid.querySelector(`[data-id="${id}"]`)?.setAttribute("aria-current", "true");
@@ -64,28 +68,33 @@ export function attention(root, send) {
     const numbers = data.heads[id];
     if (!numbers) return; // the server is on its way with them
 
-    map = mapOf(data.kinds.find((each) => each.kind === kindName), numbers, hide);
-    const token = map.rows.find((row) => row >= wanted) ?? map.rows.at(-1);
+    const map = mapOf(data.kinds.find((/** @type {any} */ each) => each.kind === kind), numbers, hide);
+    const token = map.rows.find((row) => row >= wanted) ?? map.rows[map.rows.length - 1];
+    const picked = index && { part: name, cell: index };
     const room = opened.clientWidth;
-    const colour = getComputedStyle(root).color;
-    const [width, height] = [room > 2 * LINES_WIDTH + 60 ? room - LINES_WIDTH - 24 : room, clamp(innerHeight - 300, 380, 620)];
-    const view = [data.run, id, hide, room];
-    meaning.textContent = say(`${kindName}_meaning`);
-    note.textContent = sumsNote(map, hide);
-    threads.style.maxHeight = `${height + 6}px`;
-    refresh("lines", [...view, token], () => threads.replaceChildren(lines(map, token, LINES_WIDTH - 16, height, (picked) => send({ token: picked }))));
-    const title = `${say(kindName)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
-    plotted = refresh("plot", [...view, colour], () => plot.draw(heatmap(map, title, width, height), width)) || plotted;
-    await plotted;
+    const [width, height] = [room > 2 * LINES_WIDTH + 60 ? room - LINES_WIDTH - 24 : room, clamp(innerHeight - 400, 300, 560)];
+    const view = [data.run, id, hide, room, token];
+    const title = `${say(kind)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
+    const weights = weightsPanel(map, kind, title, [token, name === "weights" && index?.[0] === token ? index[1] : -1]);
+    meaning.textContent = say(`${kind}_meaning`);
+    note.textContent = sumsNote(map);
+    refresh("heat", [...view, weights.index], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
+    heat.style.maxWidth = `${width}px`;
+    threads.style.maxHeight = `${height + 66}px`;
+    refresh("lines", view, () => threads.replaceChildren(lines(map, token, [Math.min(LINES_WIDTH, room) - 16, height + 60], (at) => send({ token: at }), title, () => tableOf(weights))));
+    if (app && pending.length === 0) working.replaceChildren(leadingOn(data.working, app));
     root.dataset.head = id;
 
-    await afterPaint(); // the rest is below the fold
+    await afterPaint(); // the rest is out of sight
     if (turn !== latest) return;
+    keepInSight(threads, threads.querySelector('[aria-pressed="true"]'));
+    keepInSight(grid, grid.querySelector("[aria-current]"));
+    if (isAnotherHead) heat.scrollIntoView({ block: "nearest" });
     if (head === MEAN || numbers.q) {
-      refresh("detail", [...view, token], () => detail.replaceChildren(
+      refresh("detail", [...view, name, index], () => detail.replaceChildren(
         html("h4", {}, say("behind_row", { token: map.queries[token] })),
         html("p", { class: "hint" }, say(head === MEAN ? "mean_has_no_vectors" : "behind_row_text")),
-        head === MEAN ? "" : panels(tokenPanels(map, numbers, token), { width: root.clientWidth, height: 300 }),
+        head === MEAN ? "" : panels(tokenPanels(map, numbers, token, `${say("layer_number", { number: layer })} · ${headName(head)}`, picked), { width: root.clientWidth, height: 300, onPick }),
       ));
     }
   };

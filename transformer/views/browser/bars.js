@@ -3,7 +3,7 @@ import { drawing, pressable, svg, textWidth } from "./dom.js";
 import { downloadable, tableLabel } from "./downloads.js";
 import { NEGATIVE, POSITIVE, WEIGHT, largestFinite, printed, rgba } from "./numbers.js";
 
-export function bars({ title, bars: entries, series, limit, signed }, width, onPick) {
+export function barsDrawing({ title, bars: entries, series, limit, signed }, width, onPick) {
   const thickness = series.length > 1 ? 13 : 18;
   const pitch = series.length * thickness + 8;
   const top = 44;
@@ -20,7 +20,7 @@ export function bars({ title, bars: entries, series, limit, signed }, width, onP
     const action = onPick ? pressable(`bar-${at}`, `${entry.label}: ${entry.values.map((value) => printed(value, 3))}`, () => onPick(entry.id)) : {};
     return svg(
       "g", { class: "bar", transform: `translate(0 ${top + at * pitch})`, ...action },
-      svg("rect", { class: "backdrop", y: -3, width, height: pitch - 2, rx: 4, fill: "transparent" }),
+      svg("rect", { class: entry.picked ? "backdrop picked" : "backdrop", y: -3, width, height: pitch - 2, rx: 4, fill: "transparent" }),
       svg("text", { x: left - 8, y: pitch / 2, "text-anchor": "end", "font-size": 13, "font-weight": entry.chosen ? 700 : 400 }, labels[at]),
       entry.values.map((value, which) => [
         svg("rect", { x: value < 0 ? zero - lengths[which] : zero, y: which * thickness, width: lengths[which], height: thickness - 1, rx: 2, fill: fill(value, which) }),
@@ -29,10 +29,14 @@ export function bars({ title, bars: entries, series, limit, signed }, width, onP
     );
   });
   const key = series.map((name, which) => [svg("tspan", { fill: fill(1, which) }, "■ "), `${name}\u2003`]);
-  const element = drawing(
+  return drawing(
     width, top + entries.length * pitch, title,
     svg("text", { y: 14, "font-size": 15, "font-weight": 600 }, title),
     svg("text", { y: 32, "font-size": 11 }, key), rows,
   );
-  return downloadable(element, title, () => [["", ...series], ...entries.map((entry, at) => [tableLabel(at, entry.label), ...entry.values])]);
+}
+
+export function bars(data, width, onPick) {
+  const { title, bars: entries, series } = data;
+  return downloadable(barsDrawing(data, width, onPick), title, () => [["", ...series], ...entries.map((entry, at) => [tableLabel(at, entry.label), ...entry.values])]);
 }

@@ -1,71 +1,59 @@
 // The inside of a matrix: colours, digits, hatching and outlines.
+// @ts-check
+/** @import { Grid, Panel } from "./types" */
+/** @import { Shade } from "./shading.js" */
 import { range, svg } from "./dom.js";
-import { NEGATIVE, POSITIVE, WEIGHT, bytesOf, compact, picture, rgba } from "./numbers.js";
+import { NEGATIVE, POSITIVE, WEIGHT, bytesOf, compact, largestFinite } from "./numbers.js";
+import { runs } from "./shading.js";
 import { say } from "./words.js";
 
-const MOST_RECTANGLES = 100; // beyond this, the cells are one image
+const MOST_DIGITS = 1200;
+const LEGEND_STEPS = 12;
+const LARGE_MAP = 400;
 
-function shade(panel, value, limit) {
-  if (panel.scale === "plain") return [WEIGHT, 0.12];
-  if (panel.scale === "digits") return [WEIGHT, 0];
-  if (panel.scale === "mask") return [WEIGHT, value ? 0.3 : 0];
-  if (!Number.isFinite(value)) return [WEIGHT, 0];
-  const colour = panel.scale !== "signed" ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE;
-  return [colour, Math.min(1, Math.abs(value) / limit)];
+/** Where the colours end. In a large map one weight would make all the others pale, so a typical row's largest does.
+ * @param {Panel} panel @param {Float32Array} values */
+export function scaleOf(panel, values) {
+  const largest = panel.limit ?? largestFinite(values);
+  if (panel.limit || panel.scale !== "weights" || values.length <= LARGE_MAP) return { limit: largest, isClipped: false };
+  const count = panel.columns.indices.length;
+  const peaks = Float32Array.from(panel.rows.indices, (_, row) => largestFinite(values.subarray(row * count, (row + 1) * count))).sort();
+  const limit = Math.min(peaks[peaks.length >> 1], largest);
+  return { limit, isClipped: limit < largest };
 }
 
-function colours(panel, values, limit, { columns, rows, cellWidth, cellHeight }) {
-  if (values.length <= MOST_RECTANGLES) {
-    return Array.from(values, (value, at) => {
-      const place = { x: (at % columns) * cellWidth, y: Math.floor(at / columns) * cellHeight };
-      const [colour, alpha] = shade(panel, value, limit);
-      const paint = { fill: `rgb(${colour})`, "fill-opacity": alpha, "shape-rendering": "crispEdges" };
-      return svg("rect", { ...place, width: cellWidth, height: cellHeight, ...paint });
-    });
-  }
-  const href = picture(columns, rows, (pixels) =>
-    values.forEach((value, at) => {
-      const [colour, alpha] = shade(panel, value, limit);
-      for (let channel = 0; channel < 3; channel++) pixels[4 * at + channel] = colour[channel];
-      pixels[4 * at + 3] = 255 * alpha;
-    }),
-  );
-  const size = { width: columns * cellWidth, height: rows * cellHeight };
-  return svg("image", { href, ...size, preserveAspectRatio: "none", style: "image-rendering: pixelated" });
+/** @param {Panel} panel @param {Float32Array} values @param {number} limit @returns {Shade} */
+export function shadeOf({ scale }, values, limit) {
+  if (scale === "plain") return () => [WEIGHT, 0.12];
+  if (scale === "digits") return () => [WEIGHT, 0];
+  if (scale === "mask") return (at) => [WEIGHT, values[at] ? 0.3 : 0];
+  return (at) => {
+    const value = values[at];
+    const colour = scale !== "signed" ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE;
+    return [colour, Number.isFinite(value) ? Math.min(1, Math.abs(value) / limit) : 0];
+  };
 }
 
-// One path over the flagged cells, each row's neighbours joined into a run.
-function runs(flagged, { columns, rows, cellWidth, cellHeight }) {
-  let path = "";
-  for (const row of range(rows)) {
-    for (let column = 0; column < columns; column++) {
-      const first = column;
-      while (column < columns && flagged(row * columns + column)) column++;
-      const width = (column - first) * cellWidth;
-      if (width) path += `M${first * cellWidth} ${row * cellHeight}h${width}v${cellHeight}h${-width}z`;
-    }
-  }
-  return path;
-}
-
-function digits(panel, values, limit, { columns, cellWidth, cellHeight }) {
+/** @param {Panel} panel @param {Float32Array} values @param {Shade} shade @param {Grid} grid */
+function digits(panel, values, shade, { columns, cellWidth, cellHeight }) {
   const whole = panel.scale === "plain" || panel.scale === "mask";
   const size = Math.min(cellHeight - 3, cellWidth / (panel.scale === "mask" ? 1.2 : 2.9), whole ? 17 : 14);
-  if (size < 9) return null;
+  if (size < 9 || values.length > MOST_DIGITS) return null;
   const texts = Array.from(values, (value, at) => {
     const place = { x: ((at % columns) + 0.5) * cellWidth, y: (Math.floor(at / columns) + 0.5) * cellHeight + size / 3 };
-    const fill = shade(panel, value, limit)[1] > 0.68 ? "white" : null;
-    return svg("text", { ...place, fill }, whole ? String(value) : compact(value));
+    return svg("text", { ...place, fill: shade(at)[1] > 0.68 ? "white" : null }, whole ? String(value) : compact(value));
   });
   return svg("g", { class: "digits", "font-size": size, "text-anchor": "middle" }, texts);
 }
 
-// A matrix with no colour and no digits should not look like a failure to draw.
+/** A matrix with no colour and no digits should not look like a failure to draw.
+ * @param {Float32Array} values @param {number} limit @param {Grid} grid */
 function blankNote(values, limit, { columns, rows, cellWidth, cellHeight }) {
-  const middle = { x: (columns * cellWidth) / 2, y: (rows * cellHeight) / 2 + 5, "text-anchor": "middle" };
+  const middle = { x: Math.min(columns * cellWidth, 400) / 2, y: Math.min(rows * cellHeight, 200) / 2 + 5, "text-anchor": "middle" };
   return values.every((value) => Math.abs(value) < limit / 1000) && svg("text", { ...middle, "font-size": 14 }, say("all_zero"));
 }
 
+/** @param {string} groups @param {Grid} grid */
 function groupOutlines(groups, { columns, rows, cellWidth, cellHeight }) {
   const down = groups === "columns";
   return range(down ? columns : rows).map((index) =>
@@ -77,32 +65,46 @@ function groupOutlines(groups, { columns, rows, cellWidth, cellHeight }) {
   );
 }
 
-export function cells(panel, values, limit, grid) {
-  const flags = Object.fromEntries(Object.entries(panel.flags ?? {}).map(([name, each]) => [name, bytesOf(each)]));
-  const isMasked = (at) => values[at] === -Infinity || flags.masked?.[at] || (panel.scale === "mask" && !values[at]);
-  const stripe = svg("path", { d: "M-1 1l2-2M0 6l6-6M5 7l2-2", stroke: "#888", "stroke-opacity": 0.6 });
-  const corner = (at) => `M${((at % grid.columns) + 1) * grid.cellWidth} ${Math.floor(at / grid.columns) * grid.cellHeight}h-10l10 10z`;
-  const marked = flags.marked ? range(values.length).filter((at) => flags.marked[at]) : [];
+/** A stroke through each masked cell: plain lines, since slide programs do not draw patterns.
+ * @param {(at: number) => boolean} isMasked @param {Grid} grid */
+function hatching(isMasked, grid) {
+  const d = runs((at) => (isMasked(at) ? "masked" : ""), grid).get("masked");
+  if (!d) return null;
+  const { columns, rows, cellWidth, cellHeight } = grid;
+  let strokes = "";
+  for (let at = 0; at < rows * columns; at++) {
+    const [row, column] = [Math.floor(at / columns), at % columns];
+    let length = 0; // each diagonal run is one stroke, begun at its lower left
+    if (column > 0 && row < rows - 1 && isMasked(at + columns - 1)) continue;
+    while (length <= row && column + length < columns && isMasked(at - length * (columns - 1))) length++;
+    if (length) strokes += `M${column * cellWidth} ${(row + 1) * cellHeight}l${length * cellWidth} ${-length * cellHeight}`;
+  }
+  return [svg("path", { class: "masked", d, fill: "#888888", "fill-opacity": 0.13 }), svg("path", { d: strokes, fill: "none", stroke: "#888888", "stroke-opacity": 0.4 })];
+}
+
+/** All that lies over the colours. @param {Panel} panel @param {Float32Array} values @param {number} limit @param {Grid} grid */
+export function markings(panel, values, limit, grid) {
+  const [masked, marked] = ["masked", "marked"].map((name) => panel.flags?.[name] && bytesOf(panel.flags[name]));
+  const isMasked = (/** @type {number} */ at) => values[at] === -Infinity || Boolean(masked?.[at]) || (panel.scale === "mask" && !values[at]);
+  const corner = (/** @type {number} */ at) => `M${((at % grid.columns) + 1) * grid.cellWidth} ${Math.floor(at / grid.columns) * grid.cellHeight}h-10l10 10z`;
   return [
-    svg("pattern", { id: "glass-hatch", width: 6, height: 6, patternUnits: "userSpaceOnUse" }, stripe),
-    colours(panel, values, limit, grid),
-    svg("path", { class: "masked", d: runs(isMasked, grid), fill: "url(#glass-hatch)" }),
-    marked.map((at) => svg("path", { class: "marked", d: corner(at) })),
+    (masked || panel.scale === "mask" || values.includes(-Infinity)) && hatching(isMasked, grid),
+    marked && range(values.length).filter((at) => marked[at]).map((at) => svg("path", { class: "marked", d: corner(at) })),
     panel.groups && groupOutlines(panel.groups, grid),
-    digits(panel, values, limit, grid) ?? blankNote(values, limit, grid),
+    digits(panel, values, shadeOf(panel, values, limit), grid) ?? blankNote(values, limit, grid),
   ];
 }
 
-export function legend(scale, limit, x, y) {
-  if (["plain", "digits", "mask"].includes(scale)) return null;
-  const signed = scale === "signed";
-  const stops = signed ? [[0, NEGATIVE, 1], [0.5, NEGATIVE, 0], [0.5, POSITIVE, 0], [1, POSITIVE, 1]] : [[0, WEIGHT, 0], [1, WEIGHT, 1]];
-  const end = limit < 0.01 ? limit.toExponential(0) : compact(limit);
+/** @param {Panel} panel @param {number} limit @param {boolean} isClipped @param {number} x @param {number} y */
+export function legend(panel, limit, isClipped, x, y) {
+  if (["plain", "digits", "mask"].includes(panel.scale)) return null;
+  const low = panel.scale === "signed" ? -limit : 0;
+  const samples = Float32Array.from(range(LEGEND_STEPS), (step) => low + ((limit - low) * step) / (LEGEND_STEPS - 1));
+  const [shade, end] = [shadeOf(panel, samples, limit), limit < 0.01 ? limit.toExponential(0) : compact(limit)];
   return svg(
-    "g", { transform: `translate(${x} ${y})`, "font-size": 10 },
-    svg("linearGradient", { id: `glass-${signed}` }, stops.map(([offset, colour, alpha]) => svg("stop", { offset, "stop-color": rgba(colour, alpha) }))),
-    svg("text", { x: 27, y: 8, "text-anchor": "end" }, signed ? `−${end}` : "0"),
-    svg("rect", { x: 30, width: 34, height: 8, fill: `url(#glass-${signed})`, stroke: "#8886" }),
-    svg("text", { x: 67, y: 8 }, end),
+    "g", { class: "legend", transform: `translate(${x} ${y})`, "font-size": 10 },
+    svg("text", { x: 27, y: 8, "text-anchor": "end" }, low ? `−${end}` : "0"),
+    range(LEGEND_STEPS).map((step) => svg("rect", { x: 30 + 3 * step, width: 3, height: 8, fill: `rgb(${shade(step)[0]})`, "fill-opacity": shade(step)[1] })),
+    svg("text", { x: 69, y: 8 }, isClipped ? `≥${end}` : end),
   );
 }

@@ -2,6 +2,7 @@
 // @ts-check
 /** @import { App, Block, Drawn } from "./types" */
 import { button, html } from "./dom.js";
+import { save } from "./downloads.js";
 
 const COMPOSING = 229; // how Safari marks the Enter that ends a composition
 
@@ -135,7 +136,7 @@ function pushButton(app) {
     update({ label, sets, action, file, bring, primary, disabled, hint }) {
       if (element.textContent !== label) element.textContent = label;
       Object.assign(element, { className: primary ? "primary" : "", disabled: Boolean(disabled), title: hint ?? "" });
-      element.onclick = () => (sets ? app.set(sets) : action ? app.act(action) : file ? app.save(file) : app.bring(bring));
+      element.onclick = () => (sets ? app.set(sets) : action ? app.act(action) : file ? app.fetch(file).then(async (got) => got && save(file, await got.blob())) : app.bring(bring));
     },
   };
 }

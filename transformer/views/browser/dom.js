@@ -5,7 +5,7 @@ function filled(node, attributes, children) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
-  for (const child of children.flat(3)) if (child || child === 0) node.append(child);
+  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
   return node;
 }
 
@@ -50,7 +50,7 @@ export function textWidth(text, size = 12) {
 export function typeset(text, inDrawing = false) {
   return text.split(/(_[A-Za-z0-9]+|\^\([^)]*\))/).map((part, place) => {
     if (place % 2 === 0) return part;
-    if (inDrawing) return svg("tspan", { "baseline-shift": "-0.2em", "font-size": "72%" }, part.slice(1));
+    if (inDrawing) return svg("tspan", { "baseline-shift": part[0] === "_" ? "-18%" : "35%", "font-size": "72%" }, part[0] === "_" ? part.slice(1) : part.slice(2, -1));
     return part[0] === "_" ? html("sub", {}, part.slice(1)) : html("sup", {}, part.slice(2, -1));
   });
 }

@@ -1,34 +1,44 @@
-import { button, html, svg } from "./dom.js";
+// Saving a picture as SVG or PNG, or its numbers as CSV.
+// @ts-check
+/** @import { Table } from "./types" */
+import { button, html } from "./dom.js";
+import { onPaper } from "./paper.js";
 import { say } from "./words.js";
 
+let source = { model: "", sentence: "" };
+
+/** Says whose numbers the pictures show, for their titles and file names. @param {typeof source} about */
+export function credit(about) {
+  source = about;
+}
+
+export const creditLine = () => `${source.model} · ${source.sentence}`;
+
+/** @param {string} name @param {Blob} blob */
 export function save(name, blob) {
   const href = URL.createObjectURL(blob);
   html("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }
 
-// A token's label in a table. Led by its position, it is never read as a number, a date or a formula.
+/** A token's label in a table. Led by its position, it is never read as a number, a date or a formula.
+ * @param {number} position @param {string} label */
 export const tableLabel = (position, label) => `[${position}] ${label}`;
 
+/** @param {string | number | null} cell */
 function csvCell(cell) {
   if (typeof cell === "number" && Number.isFinite(cell)) return String(Number(cell.toPrecision(9)));
   const text = String(cell ?? "");
   return `"${(/^[=+\-@\t\r]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
 
+/** @param {Table} rows */
 function csvFile(rows) {
   const text = rows.map((row) => row.map(csvCell).join(",")).join("\r\n");
   return new Blob(["\ufeff", text, "\r\n"], { type: "text/csv" }); // the mark tells Excel that it is UTF-8
 }
 
-// Dark on white whatever the theme, for slides and paper.
-function onPaper(drawing) {
-  const copy = drawing.cloneNode(true);
-  copy.setAttribute("color", "#1f2430");
-  copy.prepend(svg("rect", { width: "100%", height: "100%", fill: "white" }));
-  return new XMLSerializer().serializeToString(copy);
-}
-
+/** @param {string} markup @returns {Promise<Blob>} */
 async function pngFile(markup) {
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(markup)}`;
@@ -39,20 +49,37 @@ async function pngFile(markup) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-// Wraps a picture with its download menu. `table` gives the CSV's rows, and `markup` the SVG's text.
-export function downloadable(content, name, table, markup = () => onPaper(content)) {
+/**
+ * @param {string} opener @param {() => string} name
+ * @param {() => string | Promise<string>} markup The SVG file's text.
+ * @param {() => Table | Promise<Table | null>} [table] The CSV file's rows.
+ */
+export function downloadMenu(opener, name, markup, table) {
   const files = {
     svg: async () => new Blob([await markup()], { type: "image/svg+xml" }),
     png: async () => pngFile(await markup()),
-    csv: async () => csvFile(table()),
+    ...(table && { csv: () => Promise.resolve(table()).then((rows) => rows && csvFile(rows)) }),
   };
   const choices = Object.entries(files).map(([type, file]) =>
     button(null, type.toUpperCase(), async () => {
       menu.open = false;
-      save(`${name}.${type}`, await file());
+      const stem = `${source.model} ${name()}`.replace(/[^\p{L}\p{N}._]+/gu, "-").replace(/^[-.]+|-$/g, "").slice(-120);
+      const content = await file();
+      if (content) save(`${stem}.${type}`, content);
     }),
   );
-  const label = { title: say("download"), "aria-label": say("download") };
-  const menu = html("details", { class: "download" }, html("summary", label, "↓"), html("div", {}, choices));
-  return html("figure", {}, content, menu);
+  const label = { title: say("download"), "aria-label": table && say("download") };
+  const menu = html("details", { class: "download" }, html("summary", label, opener), html("div", {}, choices));
+  return menu;
+}
+
+/**
+ * Wraps a picture with its menu.
+ * @param {Element} content @param {string | (() => string)} name @param {() => Table | Promise<Table | null>} table
+ * @param {() => Element | Promise<Element>} [drawing] The picture as plain SVG shapes, if the content is not that.
+ */
+export function downloadable(content, name, table, drawing = () => /** @type {Element} */ (content.cloneNode(true))) {
+  const nameNow = () => (typeof name === "string" ? name : name());
+  const markup = async () => onPaper(await drawing(), [nameNow(), creditLine()]);
+  return html("figure", {}, content, downloadMenu("↓", nameNow, markup, table));
 }

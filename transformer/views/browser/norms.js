@@ -13,7 +13,7 @@ export function norms(root, send) {
 
   return (data, pending) => {
     table.update(data, pending.length === 0);
-    const width = Math.max(results.clientWidth / 2 - 30, 330);
+    const width = Math.max(results.clientWidth / 2 - 30, Math.min(results.clientWidth, 360));
     const side = (each) => html(
       "div", { class: "side", "data-norm": each.norm },
       html("h4", {}, each.title), html("p", { class: "hint" }, each.text),

@@ -3,11 +3,11 @@
 export const POSITIVE = [217, 95, 2];
 export const NEGATIVE = [38, 118, 205];
 export const WEIGHT = [112, 76, 230];
-export const ROLE_COLOURS = { q: "#d1408f", k: "#0a9a72", v: "#b8860b" };
 
 export const rgba = (colour, alpha = 1) => `rgba(${colour},${alpha})`;
 
 export function bytesOf(base64) {
+  if (typeof base64 !== "string") return base64;
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
@@ -40,14 +40,4 @@ export function largestFinite(values) {
   let largest = 0;
   for (const value of values) if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
   return largest || 1;
-}
-
-// A PNG of `paint(pixels)`, where pixels is RGBA.
-export function picture(width, height, paint) {
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const context = canvas.getContext("2d", { willReadFrequently: true });
-  const image = context.createImageData(width, height);
-  paint(image.data);
-  context.putImageData(image, 0, 0);
-  return canvas.toDataURL();
 }

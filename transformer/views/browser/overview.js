@@ -1,43 +1,53 @@
 // A thumbnail of every head of one kind of attention: a row for each layer, with the mean last.
-import { clamp, drawing, pressable, range, svg } from "./dom.js";
-import { downloadable } from "./downloads.js";
-import { WEIGHT, bytesOf, picture } from "./numbers.js";
+// @ts-check
+/** @import { Action, Table } from "./types" */
+/** @import { Shade } from "./shading.js" */
+import { clamp, drawing, html, pressable, range, svg } from "./dom.js";
+import { downloadable, tableLabel } from "./downloads.js";
+import { WEIGHT, bytesOf, floatsOf } from "./numbers.js";
+import { canvas, shapes } from "./shading.js";
 import { say } from "./words.js";
 
 export const MEAN = -1;
 const [GRID_LEFT, GRID_TOP, GUTTER] = [34, 36, 3];
 
+/** @param {number} head */
 export const headName = (head) => (head === MEAN ? say("mean_of_heads") : say("head_number", { number: head }));
 
-// All thumbnails as one image, `tile` pixels apart.
-function mosaic({ height, width }, shades, layers, columns, tile) {
-  const side = tile - GUTTER;
-  const [rowOf, columnOf] = [height, width].map((count) => range(side).map((pixel) => Math.floor((pixel * count) / side)));
-  const colour = WEIGHT[0] | (WEIGHT[1] << 8) | (WEIGHT[2] << 16);
-  return picture(columns * tile, layers * tile, (bytes) => {
-    const pixels = new Uint32Array(bytes.buffer);
-    for (let map = 0; map < layers * columns; map++) {
-      const corner = Math.floor(map / columns) * tile * columns * tile + (map % columns) * tile;
-      for (let y = 0; y < side; y++) {
-        const [from, to] = [(map * height + rowOf[y]) * width, corner + y * columns * tile];
-        for (let x = 0; x < side; x++) pixels[to + x] = colour | (shades[from + columnOf[x]] << 24);
-      }
-    }
-  });
+/** All thumbnails as one picture, `tile` pixels apart. @param {any} thumbnails @param {Uint8Array} shades @param {number} layers @param {number} count @param {number} tile */
+function mosaic({ height, width }, shades, layers, count, tile) {
+  const [side, columns] = [tile - GUTTER, count * tile];
+  /** @type {Shade} */
+  const shade = (at) => {
+    const [x, y] = [at % columns, Math.floor(at / columns)];
+    const map = Math.floor(y / tile) * count + Math.floor(x / tile);
+    const cell = Math.floor(((y % tile) * height) / side) * width + Math.floor(((x % tile) * width) / side);
+    return [WEIGHT, x % tile < side && y % tile < side ? shades[map * height * width + cell] / 255 : 0];
+  };
+  const element = canvas(shade, { columns, rows: layers * tile, cellWidth: 1, cellHeight: 1 });
+  Object.assign(element.style, { left: `${GRID_LEFT}px`, top: `${GRID_TOP}px` });
+  return element;
 }
 
-export function overview(kind, hide, onOpen) {
+/** A row for each query of each head. @param {any} kind @param {Record<string, { weights: string }>} heads @returns {Table} */
+function tableOf(kind, heads) {
+  const count = kind.keys.length;
+  const rows = range(kind.layers).flatMap((layer) => range(kind.heads).flatMap((head) => {
+    const weights = floatsOf(heads[`${kind.kind}.${layer}.${head}`].weights);
+    return range(kind.queries.length).map((query) => [layer, head, tableLabel(query, kind.queries[query]), ...weights.subarray(query * count, (query + 1) * count)]);
+  }));
+  return [[say("layer"), say("head"), `${say("query")} \\ ${say("key")}`, ...range(count).map((key) => tableLabel(key, kind.keys[key]))], ...rows];
+}
+
+/** @param {any} kind @param {boolean} hide @param {(head: Action) => void} onOpen @param {() => Promise<any>} everyHead */
+export function overview(kind, hide, onOpen, everyHead) {
   const heads = [...range(kind.heads), MEAN];
   const tile = clamp(Math.floor(440 / heads.length), 35, 46);
   const thumbnails = kind.thumbnails[hide ? 1 : 0];
   const shades = bytesOf(thumbnails.pixels);
-  const frame = (layer, head, column) =>
-    svg("rect", {
-      class: "head", x: column * tile, y: layer * tile, width: tile - GUTTER, height: tile - GUTTER, fill: "transparent", stroke: "#8886",
-      ...pressable(`${kind.kind}.${layer}.${head}`, `${say("layer_number", { number: layer })}, ${headName(head)}`, () => onOpen({ kind: kind.kind, layer, head })),
-    });
   const faint = { "font-size": 11, opacity: 0.75, "text-anchor": "middle" };
-  const element = drawing(
+  const eachHead = (/** @type {(layer: number, head: number, column: number) => unknown} */ draw) => range(kind.layers).flatMap((layer) => heads.map((head, column) => draw(layer, head, column)));
+  const framed = (/** @type {unknown} */ colours) => drawing(
     GRID_LEFT + heads.length * tile, GRID_TOP + kind.layers * tile, say(kind.kind),
     svg("text", { y: 14, "font-size": 14, "font-weight": 600 }, say(kind.kind)),
     svg("text", { x: 15, y: 31, ...faint }, say("head")),
@@ -46,18 +56,18 @@ export function overview(kind, hide, onOpen) {
       "g", { transform: `translate(${GRID_LEFT} ${GRID_TOP})` },
       heads.map((head, column) => svg("text", { x: (column + 0.5) * tile - 1, y: -5, ...faint }, head === MEAN ? say("mean") : String(head))),
       range(kind.layers).map((layer) => svg("text", { x: -10, y: (layer + 0.5) * tile + 2, ...faint }, String(layer))),
-      svg("image", { href: mosaic(thumbnails, shades, kind.layers, heads.length, tile), width: heads.length * tile, height: kind.layers * tile }),
-      range(kind.layers).map((layer) => heads.map((head, column) => frame(layer, head, column))),
+      colours,
+      eachHead((layer, head, column) => svg("rect", {
+        class: "head", x: column * tile, y: layer * tile, width: tile - GUTTER, height: tile - GUTTER, fill: "transparent", stroke: "#8886",
+        ...pressable(`${kind.kind}.${layer}.${head}`, `${say("layer_number", { number: layer })}, ${headName(head)}`, () => onOpen({ kind: kind.kind, layer, head })),
+      })),
     ),
   );
-  const table = () => {
-    const area = thumbnails.height * thumbnails.width;
-    const row = (shade, at) => {
-      const map = Math.floor(at / area);
-      const cell = [Math.floor((at % area) / thumbnails.width), at % thumbnails.width];
-      return [Math.floor(map / heads.length), headName(heads[map % heads.length]), ...cell, shade / 255];
-    };
-    return [[say("layer"), say("head"), say("row"), say("column"), say("share_of_largest")], ...Array.from(shades, row)];
-  };
-  return downloadable(element, kind.kind, table);
+  const { width: columns, height: rows } = thumbnails;
+  const grid = { columns, rows, cellWidth: (tile - GUTTER) / columns, cellHeight: (tile - GUTTER) / rows };
+  const forPaper = () => framed(eachHead((layer, _, column) =>
+    shapes((at) => [WEIGHT, shades[(layer * heads.length + column) * rows * columns + at] / 255], grid, column * tile, layer * tile),
+  ));
+  const pane = html("div", { class: "pane" }, mosaic(thumbnails, shades, kind.layers, heads.length, tile), framed(null));
+  return downloadable(pane, say(kind.kind), () => everyHead().then((all) => all && tableOf(kind, all)), forPaper);
 }

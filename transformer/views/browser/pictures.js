@@ -1,7 +1,7 @@
 // Blocks that draw. A view is `(root, send) => (data, pending) => {…}`: built once, then drawn for each new `data`.
 // @ts-check
 /** @import { Action, App, Block, Drawn } from "./types" */
-import { arithmetic } from "./arithmetic.js";
+import { leadingOn } from "./arithmetic.js";
 import { attention } from "./attention.js";
 import { bars } from "./bars.js";
 import { chart } from "./chart.js";
@@ -29,8 +29,15 @@ const picture = (view, drawsAhead) => (app, { kind, key = "" }) => {
   const draw = view(element, (action) => {
     app.act({ ...action, to: key });
     acted = true;
-    if (drawsAhead) draw(data, app.pending(key));
+    if (drawsAhead) drawn = inPlace(data, app.pending(key));
   }, app);
+  /** While it is empty the page would shrink, and lose how far it is scrolled. @type {typeof draw} */
+  const inPlace = (block, pending) => {
+    element.style.minHeight = `${element.offsetHeight}px`;
+    const result = draw(block, pending);
+    element.style.minHeight = "";
+    return result;
+  };
   return {
     element,
     update(block) {
@@ -38,7 +45,7 @@ const picture = (view, drawsAhead) => (app, { kind, key = "" }) => {
       const wanted = `${element.clientWidth} ${JSON.stringify(block)}`;
       if (element.clientWidth && (wanted !== shown || acted)) {
         [data, shown, acted] = [block, wanted, pending.length > 0];
-        drawn = draw(block, pending);
+        drawn = inPlace(block, pending);
       }
       return drawn;
     },
@@ -49,13 +56,13 @@ const picture = (view, drawsAhead) => (app, { kind, key = "" }) => {
 const redrawn = (build) => (root, _, app) => (data) => root.replaceChildren(html("div", {}, build(data, root.clientWidth, app)));
 
 /** @type {View} */
-function plot(root) {
-  const figure = chart(root.dataset.key ?? "chart");
+function plot(root, _, app) {
+  const figure = chart((/** @type {any} */ point) => point.customdata && app.set({ why: point.customdata }));
   root.append(figure.element);
-  return async ({ figure: { data, layout }, table }) => {
-    root.style.minHeight = `${layout.height}px`;
+  return async ({ figure: { data, layout }, table, name, narrowest }) => {
+    root.style.height = `${layout.height + (narrowest > root.clientWidth ? 16 : 0)}px`;
     await afterPaint(); // Plotly is slow, so the lighter views go first
-    await figure.draw({ data, layout, table: () => table }, root.clientWidth);
+    await figure.draw({ data, layout, table, name }, Math.max(root.clientWidth, narrowest));
   };
 }
 
@@ -67,11 +74,6 @@ export const PICTURES = {
   chart: picture(plot),
   bars: picture(redrawn((data, width, app) => bars(data, Math.min(width, 640), data.pickable && app.set))),
   chips: picture(redrawn((data, _, app) => chips(data, (/** @type {number} */ at) => app.set({ [data.key]: String(at) })))),
-  panels: picture(redrawn((data, width, app) => {
-    const pick = (/** @type {string} */ _, /** @type {number[]} */ index) => app.set({ [data.sets]: index.join(",") });
-    return [
-      panels(data.panels, { width, height: data.height, onPick: data.sets && pick }),
-      data.arithmetic && arithmetic(data.arithmetic, false, (/** @type {any} */ { name, index }) => pick(name, index)),
-    ];
-  })),
+  panels: picture(redrawn((data, width, app) => panels(data.panels, { width, height: data.height, onPick: (name, index) => app.set({ why: [name, ...index].join(",") }) }))),
+  working: picture(redrawn((data, _, app) => leadingOn(data, app))),
 };

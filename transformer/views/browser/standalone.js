@@ -2,11 +2,13 @@
 // @ts-check
 /** @import { Action } from "./types" */
 import { attention } from "./attention.js";
+import { credit } from "./downloads.js";
 import { speak } from "./words.js";
 
 /** @param {HTMLElement} root @param {any} data */
 export function mount(root, data) {
   speak(document.documentElement.lang);
+  credit(data.credit);
   const draw = attention(root, (/** @type {Action} */ action) => {
     Object.assign(data.selection, action);
     draw(data, []);

@@ -37,7 +37,7 @@ export function toolbar(send) {
     "div", { class: "toolbar row" },
     button("previous", say("previous"), () => send({ move: -1 })),
     button("next", say("next"), () => send({ move: 1 }), { class: "primary" }),
-    play, scrubber, count, steps, layer, head, notation, tour,
+    html("div", { class: "more row" }, play, scrubber, count, steps, layer, head, notation, tour),
   );
 
   const onKey = (event) => {

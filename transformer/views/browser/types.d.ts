@@ -16,6 +16,7 @@ export interface Spot {
 
 export interface Answer extends Spot {
   title: string;
+  credit: { model: string; sentence: string };
   notes: string[];
   screen: Block[];
   ahead: Action[];
@@ -29,7 +30,8 @@ export interface App {
   act(action: Action): void;
   go(page: string, changes?: Changes): void;
   href(page: string, changes?: Changes): string;
-  save(file: string): void;
+  /** Nothing, if the server declined; the page then says why. */
+  fetch(file: string): Promise<Response | undefined>;
   bring(wish: Values): void;
   /** The actions to this view that have not been answered yet. */
   pending(key: string): Action[];
@@ -49,4 +51,62 @@ declare global {
     glassPlotly?: Promise<any>;
     glassApp?: Promise<(parent: HTMLElement, brought: any, bring: (wish: Values) => void) => void>;
   }
+}
+
+/** See views/panel.py. */
+export interface Axis {
+  name: string;
+  indices: number[];
+  total: number;
+  labels?: string[] | null;
+  dimension?: number | null;
+  link?: string;
+  keys?: number[] | null;
+}
+
+export interface Panel {
+  title: string;
+  values: string | Float32Array;
+  rows: Axis;
+  columns: Axis;
+  scale: string;
+  index: number[];
+  role?: string;
+  caption?: string;
+  name?: string;
+  selects?: string;
+  result?: boolean;
+  below?: boolean;
+  attention?: boolean;
+  limit?: number | null;
+  groups?: string;
+  flags?: Record<string, string | Uint8Array>;
+}
+
+export interface Grid {
+  rows: number;
+  columns: number;
+  cellWidth: number;
+  cellHeight: number;
+}
+
+/** The size of a cell, the room for row labels, and how much of the cells shows before they scroll. */
+export interface Size {
+  cellWidth: number;
+  cellHeight: number;
+  left: number;
+  shownWidth: number;
+  shownHeight: number;
+}
+
+export type Pick = (name: string, index: number[]) => void;
+export type Table = (string | number)[][];
+
+/** One opened head: its labels, the rows and columns that are shown, and its weights. */
+export interface HeadMap {
+  queries: string[];
+  keys: string[];
+  rows: number[];
+  columns: number[];
+  weight(query: number, key: number): number;
 }

@@ -4,17 +4,22 @@ import { bars } from "./bars.js";
 import { chips } from "./chips.js";
 import { drawDiagram } from "./diagram.js";
 import { button, clamp, html, typeset } from "./dom.js";
+import { downloadMenu } from "./downloads.js";
 import { panels } from "./panels.js";
+import { slide } from "./slide.js";
 import { toolbar } from "./toolbar.js";
 import { say } from "./words.js";
 
 const BARS_WIDTH = 280;
+const PHONE = 520;
 
-function introduction({ scene, siblings, step, attempt }, send) {
+function introduction(data, send) {
+  const { scene, siblings, step, attempt } = data;
+  const saving = downloadMenu(say("slide"), () => data.whereabouts, () => slide(data));
   const sibling = (each) =>
     button(`sibling-${each.step}`, each.label, () => send({ step: each.step }), { class: each.role, "aria-pressed": String(each.step === step) });
   return [
-    html("div", { class: "row heading" }, html("h3", {}, scene.title), siblings.length > 1 && html("div", { class: "chips row" }, siblings.map(sibling))),
+    html("div", { class: "row heading" }, html("h3", {}, scene.title), siblings.length > 1 && html("div", { class: "chips row" }, siblings.map(sibling)), saving),
     html("p", {}, scene.text),
     attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), attempt),
     scene.source && html(
@@ -50,7 +55,7 @@ function working(data, width, height, send) {
     const candidates = bars(scene.candidates, BARS_WIDTH, (token) => onPick("probabilities", [0, position, token]));
     return [
       chips({ title: say("fed_so_far"), labels, position, dimAfter: position }, (written) => send({ written }), outcome),
-      html("div", { class: "row top" }, panels(scene.panels, { ...options, width: width - BARS_WIDTH - 24 }), candidates),
+      html("div", { class: "row top" }, panels(scene.panels, { ...options, width: width < PHONE ? width : width - BARS_WIDTH - 24 }), candidates),
     ];
   }
   const back = data.back && button("back", say("back", { step: data.back }), () => send({ back: true }), { class: "primary" });
@@ -72,9 +77,10 @@ export function walkthrough(root, send) {
     controls.update(data, pending.length === 0);
     drawDiagram(map, data.diagram, send);
     stage.replaceChildren(html("div", {}, introduction(data, send)));
-    const { width, bottom } = stage.getBoundingClientRect();
+    const { width, bottom: onScreen } = stage.getBoundingClientRect();
+    const bottom = onScreen - root.closest(".glass").getBoundingClientRect().top; // however far the page is scrolled
     const labelsAndArithmetic = 195;
-    stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, 170, 420), send)));
+    stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, width < PHONE ? 210 : 170, 420), send)));
     root.dataset.step = data.step;
   };
 }

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
 from transformer.views import attention as view
-from transformer.views import blocks
+from transformer.views import blocks, working
 from transformer.views.panel import Payload
 from transformer.views.visit import Visit
 
@@ -16,16 +16,41 @@ def attention(visit: Visit) -> Iterator[blocks.Block]:
         visit.place.write(**{name: action[name] for name in ("kind", "layer", "head", "token") if name in action})
         if "hide" in action:
             visit.place.write(ends="hidden" if action["hide"] else None)
+        if "name" in action:
+            visit.place.write(why=[action["name"], *action.get("index", ())])
+        elif "token" in action:
+            visit.place.write(why=None)
     selection = read_place(visit)
     data = visit.once_a_run(overview)
     heads = data["heads"] | view.opened(visit.trace, selection.kind, selection.layer, selection.head)
+    cell, lines = picked_cell(visit, selection)
     yield blocks.view(
-        "attention", "attention", kinds=data["kinds"], heads=heads, selection=asdict(selection), run=visit.fingerprint
+        "attention",
+        "attention",
+        kinds=data["kinds"],
+        heads=heads,
+        selection=asdict(selection) | cell,
+        working=working.working(visit, lines),
+        run=visit.fingerprint,
     )
 
 
 def overview(trace: Trace) -> Payload:
-    return {"kinds": view.overview(trace), "heads": view.weights_ahead(trace)}
+    ahead = view.all_weights(trace) if view.weight_count(trace) <= view.SENT_AHEAD else {}
+    return {"kinds": view.overview(trace), "heads": ahead}
+
+
+def picked_cell(visit: Visit, selection: view.Selection) -> tuple[Payload, list[working.Line]]:
+    is_mean = selection.head == view.MEAN
+    for part, (step, head) in view.parts_of(
+        visit.trace, selection.kind, selection.layer, max(selection.head, 0)
+    ).items():
+        cell = working.picked(visit, part, visit.trace[step].shape[2:])
+        if cell is not None and not is_mean:
+            return {"name": part, "index": cell}, [working.cell_line(visit, visit.run, step, (0, head, *cell))]
+        if cell is not None and part == "weights":
+            return {"name": part, "index": cell}, [working.mean_of_heads(visit, visit.run, step, *cell)]
+    return {}, []
 
 
 def read_place(visit: Visit) -> view.Selection:

@@ -7,8 +7,10 @@ import pandas as pd
 
 from transformer.labs import decoding as lab
 from transformer.running.decoding import BeamSearch
-from transformer.views import blocks, controls, figures
+from transformer.trace.arithmetic import total
+from transformer.views import blocks, controls, figures, working
 from transformer.views.blocks import Block
+from transformer.views.digits import isolated
 from transformer.views.naming import NEXT_WORD
 from transformer.views.page import model_output, see_in_walkthrough
 from transformer.views.panel import Payload
@@ -18,6 +20,7 @@ from transformer.views.visit import Visit
 
 PRUNED_SHOWN = 3  # in each round
 ROUNDS_SHOWN = 12
+ROUND_WIDTH = 100  # pixels, so that labels do not meet
 STYLES = {"pruned": (3, "dot", 1, "x"), "kept": (2, "solid", 1.5, "circle"), "best": (0, "solid", 4, "square")}
 
 
@@ -43,6 +46,7 @@ def beam(visit: Visit) -> Iterator[Block]:
         yield blocks.text(say("decoding.beam_lost"), "notice")
     yield blocks.text(say("decoding.beam_text", count=PRUNED_SHOWN), "aside")
     yield see_in_walkthrough(visit, NEXT_WORD, replace(visit.run.free(), beams=width))
+    yield working.working(visit, score_of_picked(visit, search))
 
 
 def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block:
@@ -77,6 +81,7 @@ def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block
                 "x": [row[0] for row in own],
                 "y": [row[1] for row in own],
                 "text": [f"<b>{figures.literal(label)}</b> {score:.2f}" for _, _, label, score, *_ in own],
+                "customdata": [f"branch,{x},{y}" for x, y, *_ in own],
                 "mode": "markers+text",
                 "textposition": "top center",
                 "marker": {"color": figures.COLOURS[colour], "symbol": symbol, "size": 9},
@@ -95,4 +100,17 @@ def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block
     )
     columns = [say(f"decoding.{key}") for key in ("round", "rank", "token", "sum", "fate")]
     table = [(x, y, f"[{x}] {label}", score, say(f"decoding.{fate}")) for x, y, label, score, fate, _ in rows]
-    return figures.chart("beam-tree", traces, look, pd.DataFrame(table, columns=columns))
+    return figures.chart(
+        "beam-tree", traces, look, pd.DataFrame(table, columns=columns), ROUND_WIDTH * len(rounds) + 80
+    )
+
+
+def score_of_picked(visit: Visit, search: BeamSearch) -> list[working.Line]:
+    cell = working.picked(visit, "branch", (len(search.rounds), WIDEST_BEAM + PRUNED_SHOWN)) if search.rounds else None
+    if cell is None:
+        return []
+    tokens = search.rounds[cell[0]][: cell[1] + 1][-1].tokens
+    run = replace(visit.run.free(), picks=tokens)
+    trace = visit.library.trace(run)
+    terms = working.log_probabilities(trace, trace.transcript.given - 1, tokens)
+    return [working.Line(f"{visit.say('decoding.sum')}[{isolated(visit.model.spell(tokens))}]", total(terms), run)]

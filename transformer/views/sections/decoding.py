@@ -9,8 +9,10 @@ from transformer.errors import InputError
 from transformer.labs.bounds import require_short
 from transformer.running.decoding import Sampling
 from transformer.running.model import Model
+from transformer.running.run import Run
+from transformer.trace.arithmetic import Constant, total
 from transformer.trace.trace import Trace
-from transformer.views import blocks, controls
+from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
 from transformer.views.naming import NEXT_WORD
 from transformer.views.next_word import candidate_bars
@@ -75,6 +77,9 @@ def by_hand(visit: Visit) -> Iterator[Block]:
             see_in_walkthrough(visit, NEXT_WORD, run, written=position),
         ),
     )
+    yield working.working(
+        visit, [working.probability_line(visit, run, position, trace.transcript.following.ids[position])]
+    )
 
 
 def sampling(visit: Visit) -> Iterator[Block]:
@@ -90,16 +95,25 @@ def sampling(visit: Visit) -> Iterator[Block]:
     trace = visit.library.trace(run)
     position, picker = pick_position(visit, "sampled_at", trace)
     reshaped = settings.reshape(trace["logits"][0, position].log_softmax(dim=-1))
+    shown = candidates(visit, trace, position, 8)
+    (place_picked,) = working.picked(visit, "drawn", [len(shown)]) or [None]
     entries = [
-        entry | {"values": [*entry["values"], reshaped[entry["id"]].item()]}
-        for entry in candidates(visit, trace, position, 8)
+        entry | {"values": [*entry["values"], reshaped[entry["id"]].item()]} | working.bar("drawn", at, place_picked)
+        for at, entry in enumerate(shown)
     ]
     title = say("decoding.in_the_draw", count=int(reshaped.count_nonzero()))
     yield blocks.columns(
         blocks.group(
             model_output(visit, say("decoding.drawn"), trace.output),
             picker,
-            blocks.bars("reshaped", title, [say("decoding.model_gives"), say("decoding.drawn_from")], entries, limit=1),
+            blocks.bars(
+                "reshaped",
+                title,
+                [say("decoding.model_gives"), say("decoding.drawn_from")],
+                entries,
+                limit=1,
+                pickable=True,
+            ),
             see_in_walkthrough(visit, NEXT_WORD, run, written=position),
         ),
         blocks.group(
@@ -108,3 +122,16 @@ def sampling(visit: Visit) -> Iterator[Block]:
         ),
         widths=(3, 2),
     )
+    lines = [] if place_picked is None else drawn_from(visit, run, position, shown[place_picked]["id"], reshaped)
+    yield working.working(visit, lines)
+
+
+def drawn_from(visit: Visit, run: Run, position: int, token: int, reshaped: Tensor) -> list[working.Line]:
+    """The model's probability and, for a token that is in the draw, its share there."""
+    own = working.probability_line(visit, run, position, token)
+    if not (run.sampling.temperature and reshaped[token]):
+        return [own]
+    trace, exponent = visit.library.trace(run), Constant(1) / run.sampling.temperature
+    kept = reshaped.nonzero().flatten().tolist()
+    powers = [working.operand(trace, "probabilities", (0, position, each)) ** exponent for each in kept]
+    return [own, working.Line(visit.say("decoding.its_share"), powers[kept.index(token)] / total(powers), run)]

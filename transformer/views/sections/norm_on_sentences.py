@@ -6,13 +6,15 @@ from dataclasses import replace
 from transformer.checkpoints.loading import TWINS
 from transformer.errors import InputError
 from transformer.labs.bounds import require_short
-from transformer.labs.norm_on_sentences import Findings, Sentence, experiments, in_decoder, norms_of
+from transformer.labs.norm_on_sentences import Findings, Sentence, experiments, explained, in_decoder, norms_of
 from transformer.running.model import Model
 from transformer.running.run import Run
 from transformer.trace.address import Address
-from transformer.views import blocks, controls, norms
+from transformer.trace.trace import Trace
+from transformer.views import blocks, controls, norms, working
 from transformer.views.blocks import Block
 from transformer.views.digits import number
+from transformer.views.naming import symbol
 from transformer.views.page import see_in_walkthrough
 from transformer.views.panel import Axis, Panel
 from transformer.views.visit import Visit
@@ -64,13 +66,32 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     if not mates:
         yield blocks.text(say("norms.sentence_alone"), "notice")
     labels = [_labels(visit, member, norm) for member in batch]
-    yield blocks.columns(
-        *(
-            blocks.panels(f"batch-{kind}", norms.whole_batch(each.recorded, labels, kind, visit.language), 360)
-            for kind, each in found.items()
-        )
-    )
-    yield blocks.columns(_summary(visit, found, norm), _where_it_moved(visit, found, batch[0], norm))
+    pictures, lines = [], []
+    for kind, each in found.items():
+        inputs, statistics = norms.whole_batch(each.recorded, labels, kind, visit.language)
+        panels = [working.pickable(visit, f"{kind}-input", inputs), working.pickable(visit, kind, statistics)]
+        pictures.append(blocks.panels(f"batch-{kind}", panels, 360))
+        if any(panel.result for panel in panels):
+            lines = [_batch_line(visit.once(recorded, visit.library.model(TWINS[kind]), batch), norm, kind, *panels)]
+    yield blocks.columns(*pictures)
+    changes, picked_changes = _where_it_moved(visit, found, batch[0], norm)
+    yield blocks.columns(_summary(visit, found, norm), changes)
+    yield working.working(visit, lines + picked_changes)
+
+
+def recorded(model: Model, batch: tuple[Sentence, ...]) -> Trace:
+    return explained(model.network, batch)
+
+
+def _batch_line(trace: Trace, norm: Address, kind: str, inputs: Panel, statistics: Panel) -> working.Line:
+    """The pictures have the batch's sentences one under another, and the mean and the variance side by side."""
+    name = trace.name_of(trace.step(norm.beside("normalized").name).operation.tensors()[0])
+    length, (row, column) = trace[name].shape[1], (inputs if inputs.result else statistics).index
+    cell = (*divmod(row, length), column)
+    if statistics.result:
+        which, cell = (row, (0, 0, column)) if kind == "batch" else (column, (*divmod(row, length), 0))
+        name = norm.beside(("mean", "variance")[which]).name
+    return working.Line(symbol(trace.address(name), as_operand=True), trace.explain(name, cell).expression)
 
 
 def _labels(visit: Visit, member: Sentence, norm: Address) -> list[str]:
@@ -82,12 +103,12 @@ def _summary(visit: Visit, found: dict[str, Findings], norm: Address) -> Block:
     say = visit.say
 
     def largest(each: Findings, experiment: str) -> str:
-        change = each.changes[experiment].abs().max().item()
+        change = each.outputs[experiment].change.abs().max().item()
         return say("norms.no_change") if change < ROUNDING else number(change)
 
     rows = [
         [say(f"norms.experiment_{name}"), *(largest(each, name) for each in found.values())]
-        for name in found["batch"].changes
+        for name in found["batch"].outputs
     ]
     return blocks.group(
         blocks.text(say("norms.experiments_text")),
@@ -97,16 +118,24 @@ def _summary(visit: Visit, found: dict[str, Findings], norm: Address) -> Block:
     )
 
 
-def _where_it_moved(visit: Visit, found: dict[str, Findings], mine: Sentence, norm: Address) -> Block:
+def _where_it_moved(
+    visit: Visit, found: dict[str, Findings], mine: Sentence, norm: Address
+) -> tuple[Block, list[working.Line]]:
     say = visit.say
-    options = {name: say(f"norms.experiment_{name}") for name in found["batch"].changes}
+    options = {name: say(f"norms.experiment_{name}") for name in found["batch"].outputs}
     shown, chooser = controls.select(visit.place, "experiment", say("norms.where_it_moved"), options)
-    changes = {kind: each.changes[shown] for kind, each in found.items()}
+    changes = {kind: each.outputs[shown].change for kind, each in found.items()}
     limit = max(ROUNDING * 100, *(change.abs().max().item() for change in changes.values()))
     length, width = changes["batch"].shape
     tokens = Axis.of(
         say("browser.token"), _labels(visit, mine, in_decoder(norm) if shown == "future" else norm)[:length]
     )
     features = Axis.counting(say("browser.feature"), width)
-    panels = [Panel(norms.NAMES[kind], change, tokens, features, limit=limit) for kind, change in changes.items()]
-    return blocks.group(chooser, blocks.panels("moved", panels, 170))
+    panels = {
+        kind: working.pickable(visit, f"{kind}-moved", Panel(norms.NAMES[kind], change, tokens, features, limit=limit))
+        for kind, change in changes.items()
+    }
+    lines = [
+        working.moved(visit, found[kind].outputs[shown], each.index) for kind, each in panels.items() if each.result
+    ]
+    return blocks.group(chooser, blocks.panels("moved", list(panels.values()), 170)), lines

@@ -6,13 +6,15 @@ import pandas as pd
 from torch import Tensor
 
 from transformer.labs import positions as lab
+from transformer.labs.moved import Moved
 from transformer.running.model import Model
 from transformer.running.switches import without
+from transformer.trace.arithmetic import Constant, products, total
 from transformer.trace.trace import Trace
-from transformer.views import blocks, controls, figures
+from transformer.views import blocks, controls, figures, working
 from transformer.views.bar import WITH_THE_SENTENCE
 from transformer.views.blocks import Block
-from transformer.views.digits import Writer, number
+from transformer.views.digits import number
 from transformer.views.page import first_stack, see_in_walkthrough
 from transformer.views.panel import Axis, Panel
 from transformer.views.scene import step_scene
@@ -46,18 +48,19 @@ def code(visit: Visit) -> Iterator[Block]:
     say, (encoding, sliders) = visit.say, adjustable_encoding(visit)
     values = encoding["positions"]
     _, length, width = values.shape
-    cell = visit.place.cell("code_cell", values.shape, (0, 3, 4))
+    cell = working.picked(visit, "positions", values.shape, (0, 3, 4)) or ()
     axes = Axis.counting(say("positions.position"), length, 1), Axis.counting(say("browser.feature"), width, 2)
     panel = Panel("PE", values[0], *axes, name="positions", index=cell, result=True, limit=1)
-    expression = encoding.explain("positions", cell).expression
-    line = Writer(encoding, visit.language).line(f"PE[{cell[1]}, {cell[2]}]", expression)
     features = dict.fromkeys([cell[2], 0, width // 4 * 2, width - 1])
     waves = pd.DataFrame({f"{say('browser.feature')} {each}": values[0, :, each].tolist() for each in features})
     waves = waves.rename_axis(say("positions.position"))
     yield sliders
     yield blocks.columns(
-        blocks.panels("code", [panel], 250, sets="code_cell", arithmetic=[line]),
+        blocks.panels("code", [panel], 250),
         figures.curves("waves", say("positions.waves"), waves, "PE", markers=False, height=350),
+    )
+    yield working.working(
+        visit, [working.Line(f"PE[{cell[1]}, {cell[2]}]", encoding.explain("positions", cell).expression)]
     )
     yield blocks.text(say("positions.code_text"))
     yield from link_to_positions(visit)
@@ -67,11 +70,10 @@ def added(visit: Visit) -> Iterator[Block]:
     stack, trace = first_stack(visit), visit.trace
     if f"{stack}.positions" in trace:
         name = f"{stack}.input"
-        cell = visit.place.cell("added_cell", trace[name].shape, (0, 1, 0))
+        cell = working.picked(visit, name, trace[name].shape, (0, 1, 0)) or ()
         scene = step_scene(Sheet(trace, visit.model.vocabulary, name, cell, visit.language), columns=False, whole=False)
-        yield blocks.view(
-            "panels", "added", panels=scene["panels"], arithmetic=scene["arithmetic"], height=260, sets="added_cell"
-        )
+        yield blocks.view("panels", "added", panels=scene["panels"], height=260)
+        yield working.working(visit, [working.cell_line(visit, visit.run, name, cell)])
         yield blocks.text(visit.say("positions.added_text"))
     yield from link_to_positions(visit)
 
@@ -85,17 +87,25 @@ def distance(visit: Visit) -> Iterator[Block]:
     turns = lab.turns(values, pair, offset)
     turned = say("positions.turn_text", pair=pair, offset=offset, low=turns.min().item(), high=turns.max().item())
     axis = Axis.counting(say("positions.position"), length)
+    similarity = working.pickable(
+        visit, "cosine", Panel(say("positions.similarity"), lab.similarity(values), axis, axis, limit=1)
+    )
     yield sliders
     yield blocks.columns(
-        blocks.panels(
-            "similarity", [Panel(say("positions.similarity"), lab.similarity(values), axis, axis, limit=1)], 300
-        ),
+        blocks.panels("similarity", [similarity], 300),
         rotation(visit, values, pair, offset),
         blocks.group(pair_box, offset_box, blocks.text(turned)),
         widths=(5, 5, 3),
     )
+    yield working.working(visit, [cosine(values, *similarity.index)] if similarity.result else [])
     yield blocks.text(say("positions.distance_text"))
     yield from link_to_positions(visit)
+
+
+def cosine(code: Tensor, first: int, second: int) -> working.Line:
+    one, other = ([Constant(each) for each in code[position].tolist()] for position in (first, second))
+    lengths = [Constant(code[position].norm().item()) for position in (first, second)]
+    return working.Line(f"cos[{first}, {second}]", total(products(one, other)) / (lengths[0] * lengths[1]))
 
 
 def rotation(visit: Visit, values: Tensor, pair: int, offset: int) -> Block:
@@ -122,7 +132,7 @@ def rotation(visit: Visit, values: Tensor, pair: int, offset: int) -> Block:
     return figures.chart("rotation", hands, look, points)
 
 
-def reorderings(model: Model, source: tuple[int, ...], swapped: tuple[int, ...]) -> dict[str, Tensor]:
+def reorderings(model: Model, source: tuple[int, ...], swapped: tuple[int, ...]) -> dict[str, Moved]:
     runs = {"off": without(model.switches, ["positions"]), "on": {}}
     return {name: lab.reordering(model.network, source, swapped, edits) for name, edits in runs.items()}
 
@@ -143,17 +153,23 @@ def order(visit: Visit) -> Iterator[Block]:
     swapped = tuple(swaps.get(position, position) for position in range(len(source)))
     yield from (first_picker, picker)
 
-    changes = visit.once(reorderings, visit.model, tuple(source.ids), swapped)
+    outputs = visit.once(reorderings, visit.model, tuple(source.ids), swapped)
+    changes = {name: each.change for name, each in outputs.items()}
     largest = {name: change.abs().max().item() for name, change in changes.items()}
     tokens = Axis.of(say("positions.new_order"), [source.labels[position] for position in swapped])
     width = changes["on"].shape[1]
     features = Axis(say("browser.feature"), list(range(min(width, WINDOW))), width)
     limit = max(0.01, *largest.values())
     panels = [
-        Panel(say(f"positions.change_{name}"), change[:, :WINDOW], tokens, features, limit=limit)
+        working.pickable(
+            visit, name, Panel(say(f"positions.change_{name}"), change[:, :WINDOW], tokens, features, limit=limit)
+        )
         for name, change in changes.items()
     ]
     yield blocks.panels("reordered", panels, 220)
+    yield working.working(
+        visit, [working.moved(visit, outputs[each.name], each.index) for each in panels if each.result]
+    )
     if not swaps:
         yield blocks.text(say("positions.same_tokens"), "notice")
     else:

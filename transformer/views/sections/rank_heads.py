@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from transformer.errors import InputError
 from transformer.labs import what_if as lab
 from transformer.labs.bounds import require_short
-from transformer.trace.address import attention_step
+from transformer.running.run import Run
+from transformer.running.switches import head_switch
+from transformer.trace.address import Head, attention_step
+from transformer.trace.arithmetic import apply, total
 from transformer.trace.trace import Trace
-from transformer.views import blocks
+from transformer.views import blocks, working
 from transformer.views.blocks import Block
-from transformer.views.page import head_label, see_in_walkthrough
+from transformer.views.page import head_label, on_the_same_tokens, see_in_walkthrough
 from transformer.views.visit import Visit
 
 QUICK_SWEEP = 1000  # heads × tokens of a small model, up to which a sweep starts unasked
@@ -48,12 +51,19 @@ def rank_heads(visit: Visit) -> Iterator[Block]:
 
 def ranking(visit: Visit, effects: list[lab.HeadEffect], count: int) -> Iterator[Block]:
     say, ranked = visit.say, sorted(effects, key=lambda effect: -effect.harm)
+    lines: list[working.Line] = []
 
     def bars(measure: str, **scale: object) -> Block:
-        entries = [{"label": head_label(visit, each.head), "values": [getattr(each, measure)]} for each in ranked]
-        return blocks.bars(
-            f"heads-{measure}", say(f"what_if.{measure}"), [say(f"what_if.{measure}_unit")], entries, **scale
-        )
+        (picked,) = working.picked(visit, measure, [len(ranked)]) or [None]
+        if picked is not None:
+            lines.extend(ARITHMETIC[measure](visit, ranked[picked].head))
+        entries = [
+            {"label": head_label(visit, each.head), "values": [getattr(each, measure)]}
+            | working.bar(measure, at, picked)
+            for at, each in enumerate(ranked)
+        ]
+        title, unit = say(f"what_if.{measure}"), say(f"what_if.{measure}_unit")
+        return blocks.bars(f"heads-{measure}", title, [unit], entries, pickable=True, **scale)
 
     sharpest = max(effects, key=lambda effect: effect.sharpness)
     found = {"head": head_label(visit, sharpest.head), "weight": sharpest.sharpness, "rank": ranked.index(sharpest) + 1}
@@ -64,3 +74,25 @@ def ranking(visit: Visit, effects: list[lab.HeadEffect], count: int) -> Iterator
     yield blocks.text(say("what_if.not_retrained"), "aside")
     worst = ranked[0].head
     yield see_in_walkthrough(visit, attention_step(worst.kind, worst.layer, "heads"), head=worst.head)
+    yield working.working(visit, lines)
+
+
+def harm(visit: Visit, head: Head) -> list[working.Line]:
+    first, tokens = lab.scored_tokens(visit.trace)
+
+    def loss(run: Run, mark: str) -> working.Line:
+        terms = working.log_probabilities(visit.library.trace(run), first, tokens)
+        return working.Line(visit.say("decoding.loss_of_token") + mark, apply("negate", total(terms)) / len(terms), run)
+
+    without_it = on_the_same_tokens(visit, (head_switch(head),))
+    return working.difference(visit.say("what_if.harm_unit"), loss(without_it, working.OFF), loss(visit.run, ""))
+
+
+def sharpness(visit: Visit, head: Head) -> list[working.Line]:
+    name = attention_step(head.kind, head.layer)
+    keys = visit.trace[name][0, head.head].argmax(dim=-1).tolist()
+    largest = [working.operand(visit.trace, name, (0, head.head, query, key)) for query, key in enumerate(keys)]
+    return [working.Line(head_label(visit, head), total(largest) / len(largest), visit.run)]
+
+
+ARITHMETIC = {"harm": harm, "sharpness": sharpness}

@@ -5,11 +5,15 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from transformer.labs import decoding as lab
-from transformer.views import blocks
+from transformer.trace.address import attention_step
+from transformer.trace.arithmetic import apply
+from transformer.views import blocks, working
 from transformer.views.blocks import Block
 from transformer.views.digits import number
 from transformer.views.examples import example_of
-from transformer.views.page import see_in_walkthrough
+from transformer.views.link import written
+from transformer.views.naming import distinct
+from transformer.views.page import on_the_same_tokens, see_in_walkthrough
 from transformer.views.panel import Axis, Panel
 from transformer.views.sections.decoding import writer
 from transformer.views.visit import Visit
@@ -28,10 +32,20 @@ def forcing(visit: Visit) -> Iterator[Block]:
     columns = [forced.target_tokens[first:], expected.labels, free.target_tokens[first:], chosen.labels]
     rows = [[place, *row] for place, row in enumerate(zip_longest(*columns, fillvalue=""))]
     header = [say(f"decoding.{key}") for key in ("step", "forced_fed", "forced_expected", "free_fed", "free_chosen")]
-    entries = [{"label": label, "values": [loss]} for label, loss in zip(expected.labels, losses, strict=True)]
+    (picked,) = working.picked(visit, "loss", [len(losses)]) or [None]
+    entries = [
+        {"label": label, "values": [loss]} | working.bar("loss", at, picked)
+        for at, (label, loss) in enumerate(zip(distinct(expected.labels), losses, strict=True))
+    ]
     yield blocks.columns(
         blocks.table(header, rows, parts_at),
-        blocks.bars("losses", say("decoding.losses", mean=sum(losses) / len(losses)), [say("decoding.loss")], entries),
+        blocks.bars(
+            "losses",
+            say("decoding.losses", mean=sum(losses) / len(losses)),
+            [say("decoding.loss")],
+            entries,
+            pickable=True,
+        ),
         widths=(3, 2),
     )
     yield blocks.text(say("decoding.forcing_text"))
@@ -45,6 +59,12 @@ def forcing(visit: Visit) -> Iterator[Block]:
         )
     yield blocks.text(verdict, "notice")
     yield see_in_walkthrough(visit, "decoder.tokens", run)
+    lines = []
+    if picked is not None:
+        (logarithm,) = working.log_probabilities(forced, first + picked, [expected.ids[picked]])
+        loss = working.Line(say("decoding.loss_of_token"), apply("negate", logarithm), run)
+        lines = [working.probability_line(visit, run, first + picked, expected.ids[picked]), loss]
+    yield working.working(visit, lines)
 
 
 def masks(visit: Visit) -> Iterator[Block]:
@@ -55,18 +75,37 @@ def masks(visit: Visit) -> Iterator[Block]:
         say("decoding.in_batch"), [say("decoding.whole_sentence"), say("decoding.short_sentence", count=study.short)]
     )
     positions = Axis.counting(say("decoding.key_position"), len(trace.target_ids))
-    both_masks = [
-        Panel(say("steps.causal_mask_title"), study.causal, queries, keys, "mask"),
-        Panel(say("steps.padding_mask_title"), study.padding, sentences, positions, "mask"),
-    ]
+    causal, padding = (
+        working.pickable(visit, tag, Panel(say(f"steps.{tag}_mask_title"), *content, "mask"))
+        for tag, content in {
+            "causal": (study.causal, queries, keys),
+            "padding": (study.padding, sentences, positions),
+        }.items()
+    )
     hidden = {"masked": {"masked": ~study.causal}, "lifted": {}}
+    limit = max(each.max().item() for each in study.weights.values())
     weights = [
-        Panel(say(f"decoding.{name}"), each, queries, keys, "weights", flags=hidden[name])
+        working.pickable(
+            visit,
+            name,
+            Panel(
+                say(f"decoding.{name}"), each, queries, keys, "weights", limit=limit, flags=hidden[name], attention=True
+            ),
+        )
         for name, each in study.weights.items()
     ]
     leak = say("decoding.leak_text", masked=number(study.leak["masked"]), lifted=number(study.leak["lifted"]))
     yield blocks.columns(
-        blocks.group(blocks.panels("masks", both_masks, 230), blocks.text(say("decoding.masks_text"))),
+        blocks.group(blocks.panels("masks", [causal, padding], 230), blocks.text(say("decoding.masks_text"))),
         blocks.group(blocks.panels("leak", weights, 230), blocks.text(leak)),
     )
     yield see_in_walkthrough(visit, "decoder.0.self_attention.masked")
+
+    lines = [working.cell_line(visit, visit.run, "decoder.causal_mask", (0, *causal.index))] if causal.result else []
+    if padding.result:
+        length = (len(trace.target_ids), study.short)[padding.index[0]]
+        lines = [working.Line(f"M_pad[{written(padding.index)}]", apply("less", padding.index[1], length))]
+    for panel, run in zip(weights, (visit.run, on_the_same_tokens(visit, ("causal_mask",))), strict=True):
+        if panel.result:
+            lines = [working.mean_of_heads(visit, run, attention_step("decoder", 0), *panel.index)]
+    yield working.working(visit, lines)

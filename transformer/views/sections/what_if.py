@@ -6,12 +6,13 @@ from dataclasses import replace
 from transformer.labs import what_if as lab
 from transformer.labs.bounds import require_short
 from transformer.running.model import Model
+from transformer.running.run import Run
 from transformer.running.switches import WHOLE_MODEL, head_switch, without
 from transformer.trace.address import Head, attention_step
 from transformer.trace.trace import Trace
-from transformer.views import blocks, controls
+from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
-from transformer.views.page import head_label, link_to, model_output, see_in_walkthrough
+from transformer.views.page import head_label, link_to, model_output, on_the_same_tokens, see_in_walkthrough
 from transformer.views.panel import Axis, Panel
 from transformer.views.visit import Visit
 
@@ -66,35 +67,58 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
     chosen, chooser = controls.select(visit.place, "compared", say("browser.head"), options, bare=True)
     head = heads.get(chosen) or lab.most_changed(trace, result)
     yield chooser
-    yield attention_difference(visit, result, head)
-    if tokens := lab.scored_tokens(trace)[1]:
-        runs = Axis.of("", [say("what_if.baseline"), say("what_if.edited")])
-        labels = Axis.of(say("browser.token"), model.vocabulary.tokens(tokens).labels)
-        panel = Panel(say("what_if.probabilities"), result.probabilities, runs, labels, "weights")
-        yield blocks.panels("what-if-probabilities", [panel])
+    maps, chances = attention_difference(visit, result, head), probabilities(visit, result)
+    yield blocks.panels("what-if-attention", maps, 190)
+    if chances is not None:
+        yield blocks.panels("what-if-probabilities", [chances])
 
     # A decoder's map above is of a pass over the baseline's tokens, so its step is shown on those.
-    run, transcript = replace(visit.run, off=off), trace.transcript
-    parted = head.kind != "encoder" and not transcript.forced and result.output != trace.output
-    fed = transcript.following.ids[transcript.given - 1 : None if transcript.finished else -1] if parted else []
+    free, held = replace(visit.run, off=off), on_the_same_tokens(visit, off)
+    parted = head.kind != "encoder" and result.output != trace.output
     yield blocks.row(
-        see_in_walkthrough(
-            visit, attention_step(head.kind, head.layer), replace(run, picks=tuple(fed)), head=head.head
-        ),
-        link_to("attention", say("what_if.see_in_attention"), run, **head._asdict()),
+        see_in_walkthrough(visit, attention_step(head.kind, head.layer), held if parted else free, head=head.head),
+        link_to("attention", say("what_if.see_in_attention"), free, **head._asdict()),
     )
+    yield working.working(visit, picked_lines(visit, held, head, maps, chances))
 
 
-def attention_difference(visit: Visit, result: lab.Comparison, head: Head) -> Block:
+def attention_difference(visit: Visit, result: lab.Comparison, head: Head) -> list[Panel]:
     trace, say = visit.trace, visit.say
     name, caption = attention_step(head.kind, head.layer), head_label(visit, head)
     before, after = trace[name][0, head.head], result.weights[name][0, head.head]
     queries, keys = (
         Axis.of(say(f"browser.{axis}"), trace.tokens_along(name, axis).labels) for axis in ("query", "key")
     )
-    panels = [
-        Panel(say("what_if.baseline"), before, queries, keys, "weights", caption=caption),
-        Panel(say("what_if.edited"), after, queries, keys, "weights", caption=caption),
-        Panel(say("what_if.difference"), after - before, queries, keys, limit=1, caption=caption),
+    limit = max(before.max().item(), after.max().item())
+    maps = {"baseline": before, "edited": after, "difference": after - before}
+    panels = {
+        tag: Panel(say(f"what_if.{tag}"), each, queries, keys, caption=caption, limit=limit)
+        for tag, each in maps.items()
+    }
+    return [
+        working.pickable(visit, tag, panel if tag == "difference" else replace(panel, scale="weights", attention=True))
+        for tag, panel in panels.items()
     ]
-    return blocks.panels("what-if-attention", panels, 190)
+
+
+def probabilities(visit: Visit, result: lab.Comparison) -> Panel | None:
+    say, tokens = visit.say, lab.scored_tokens(visit.trace)[1]
+    if not tokens:
+        return None
+    runs = Axis.of("", [say("what_if.baseline"), say("what_if.edited")])
+    labels = Axis.of(say("browser.token"), visit.model.vocabulary.tokens(tokens).labels)
+    panel = Panel(say("what_if.probabilities"), result.probabilities, runs, labels, "weights", limit=1)
+    return working.pickable(visit, "chance", panel)
+
+
+def picked_lines(visit: Visit, edited: Run, head: Head, maps: list[Panel], chances: Panel | None) -> list[working.Line]:
+    runs = [(visit.run, ""), (edited, working.OFF)]
+    if chances is not None and chances.result:
+        (first, tokens), (row, at) = lab.scored_tokens(visit.trace), chances.index
+        return [working.probability_line(visit, runs[row][0], first + at, tokens[at], runs[row][1])]
+    for place, panel in enumerate(maps):
+        if panel.result:
+            name, cell = attention_step(head.kind, head.layer), (0, head.head, *panel.index)
+            before, after = (working.cell_line(visit, run, name, cell, mark) for run, mark in runs)
+            return [[before], [after], working.difference(visit.say("what_if.difference"), after, before)][place]
+    return []

@@ -39,7 +39,7 @@ def reach(visit: Visit) -> Iterator[Block]:
     gradients = torch.stack(list(influence.values()))
     layers = Axis.of(say("why.untrained_layer"), [say(f"why.{name}") for name in influence])
     shares, tokens = gradients / gradients.amax(dim=1, keepdim=True), Axis.of(say("why.input_token"), labels)
-    panel = Panel(say("why.influence"), shares, layers, tokens, "weights", flags={"masked": gradients == 0})
+    panel = Panel(say("why.influence"), shares, layers, tokens, "weights", limit=1, flags={"masked": gradients == 0})
     yield picker
     yield blocks.columns(
         blocks.group(blocks.panels("reach", [panel]), blocks.text(say("why.reach_text"))),

@@ -1,0 +1,99 @@
+"""The arithmetic behind a number that was clicked on an experiment's page, with operands that lead to the walkthrough."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from transformer.labs.moved import Moved
+from transformer.running.run import Run
+from transformer.trace.arithmetic import Constant, Expression, Index, Operand, apply, total
+from transformer.trace.trace import Trace
+from transformer.views import blocks, naming
+from transformer.views.blocks import Block
+from transformer.views.digits import Writer, isolated
+from transformer.views.link import Link
+from transformer.views.page import link_to
+from transformer.views.panel import Panel, Payload
+from transformer.views.visit import Visit
+
+OFF = "_off"  # marks a symbol of a run with parts switched off
+
+
+class Line(NamedTuple):
+    subject: str
+    expression: Expression
+    run: Run | None = None  # where its operands are; None for a pass that the walkthrough cannot show
+
+
+def picked(visit: Visit, tag: str, shape: Sequence[int], default: Index | None = None) -> Index | None:
+    """The link's "why" is a picture's tag and a cell of it, such as "baseline,2,3"."""
+    found, _, cell = visit.place.get("why").partition(",")
+    if found != tag and default is None:
+        return None
+    return Link({"cell": cell} if found == tag else {}).cell("cell", shape, default or ())
+
+
+def pickable(visit: Visit, tag: str, panel: Panel) -> Panel:
+    """A click on it reports its row and column. If it holds the picked cell, that is its `index` and it is the `result`."""
+    cell = picked(visit, tag, panel.values.shape)
+    rows, columns = replace(panel.rows, dimension=0), replace(panel.columns, dimension=1)
+    return replace(panel, name=tag, rows=rows, columns=columns, index=cell or (0, 0), result=cell is not None)
+
+
+def bar(tag: str, place: int, picked_place: int | None) -> Payload:
+    """What makes one entry of a bar chart pickable."""
+    return {"id": {"why": f"{tag},{place}"}, "picked": place == picked_place}
+
+
+def working(visit: Visit, lines: Sequence[Line]) -> Block:
+    """With no lines, it says what to click."""
+    whole, written = visit.place.flag("_whole"), []
+    for subject, expression, run in lines:
+        trace = Trace({}) if run is None else visit.library.trace(run)
+        leads = run and link_to("walkthrough", "", run, tour=False)["values"]
+        written.append(Writer(trace, visit.language, whole).line(subject, expression) | {"leads": leads})
+    return blocks.view("working", "working", lines=written, whole=whole)
+
+
+def subject_of(trace: Trace, name: str, cell: Index, mark: str = "") -> str:
+    """ "Â[cat, 猫]" """
+    entries = []
+    for axis, entry in list(zip(trace.axes(name), cell, strict=True))[-2:]:
+        is_token = axis in ("token", "query", "key") and trace.transcript.text
+        entries.append(
+            isolated(naming.distinct(trace.tokens_along(name, axis).labels)[entry]) if is_token else str(entry)
+        )
+    return f"{naming.symbol(trace.address(name))}{mark}[{', '.join(entries)}]"
+
+
+def cell_line(visit: Visit, run: Run, name: str, cell: Index, mark: str = "") -> Line:
+    trace = visit.library.trace(run)
+    return Line(subject_of(trace, name, cell, mark), trace.explain(name, cell).expression, run)
+
+
+def probability_line(visit: Visit, run: Run, position: int, token: int, mark: str = "") -> Line:
+    trace = visit.library.trace(run)
+    label = isolated(visit.model.vocabulary.label(token, trace.target_ids[: position + 1]))
+    return Line(f"P{mark}[{label}]", trace.explain("probabilities", (0, position, token)).expression, run)
+
+
+def mean_of_heads(visit: Visit, run: Run, name: str, query: int, key: int) -> Line:
+    trace = visit.library.trace(run)
+    heads = [operand(trace, name, (0, head, query, key)) for head in range(trace[name].shape[1])]
+    return Line(subject_of(trace, name, (0, 0, query, key)), total(heads) / len(heads), run)
+
+
+def difference(subject: str, after: Line, before: Line) -> list[Line]:
+    return [before, after, Line(subject, Constant(after.expression.value) - before.expression.value)]
+
+
+def moved(visit: Visit, passes: Moved, cell: Index) -> Line:
+    return Line(visit.say("norms.after_less_before"), Constant(passes.after[cell].item()) - passes.before[cell].item())
+
+
+def operand(trace: Trace, name: str, cell: Index) -> Operand:
+    return Operand(name, cell, trace[name][cell].item())
+
+
+def log_probabilities(trace: Trace, first: int, tokens: Sequence[int]) -> list[Expression]:
+    return [apply("ln", operand(trace, "probabilities", (0, first + at, token))) for at, token in enumerate(tokens)]
