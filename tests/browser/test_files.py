@@ -41,7 +41,7 @@ def test_other_programs_draw_what_the_browser_draws(visit, tmp_path):
         download = saved(tab, figure, "SVG")
         names[key] = download.suggested_filename
         root = ElementTree.parse(shutil.copy(download.path(), tmp_path / f"{key}.svg")).getroot()
-        words[key] = "".join(root.itertext())
+        words[key] = "".join(root.itertext()).replace("\u00a0", " ")
         assert key == "chart" or {each.tag.split("}")[1] for each in root.iter()} <= PLAIN, key
         assert "zh-en · " in words[key], key
         browsers[key] = saved(tab, figure, "PNG").path().read_bytes()

@@ -14,7 +14,7 @@ PHONE, PROJECTOR = (390, 844), (1024, 768)
 # Whether the element's middle is what a finger would meet there, or a part of the same picture.
 UNCOVERED = """(element) => {
   const { x, y, width, height } = element.getBoundingClientRect();
-  return Boolean((element.ownerSVGElement ?? element).contains(document.elementFromPoint(x + width / 2, y + height / 2)));
+  return (element.ownerSVGElement ?? element).contains(document.elementFromPoint(x + width / 2, y + height / 2));
 }"""
 CONTRAST = """(element) => {
   const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((each) => each / 255)
@@ -111,7 +111,10 @@ def test_holding_a_key_stays_within_safaris_limit_on_history(new_tab, server):
     page.add_init_script(
         """const replace = History.prototype.replaceState;
         window.writes = [];
-        History.prototype.replaceState = function (...given) { writes.push(performance.now()); replace.apply(this, given); };"""
+        History.prototype.replaceState = function (...given) {
+          writes.push(performance.now());
+          replace.apply(this, given);
+        };"""
     )
     page.goto(f"{server.url}/?tour=off")
     settle(page)

@@ -118,7 +118,6 @@ def test_every_weight_opens_at_a_step_that_reads_it(any_model, monkeypatch):
     assert all(readers.values())
     for name in list(readers)[::7]:
         for origin in (None, readers[name][-1], "logits"):
-            shown = Screen("walkthrough", model=any_model.name, text="cat", step=name, **{"from": origin})[
-                "walkthrough"
-            ]
+            link = {"model": any_model.name, "text": "cat", "step": name, "from": origin}
+            shown = Screen("walkthrough", **link)["walkthrough"]
             assert (shown["step"], shown["back"]) == (name, origin if origin in readers[name] else readers[name][0])

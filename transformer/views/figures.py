@@ -36,7 +36,7 @@ def layout(title: str, x: str, y: str, height: int = 320, **more: Any) -> Payloa
 def chart(key: str, traces: Sequence[Payload], look: Payload, numbers: pd.DataFrame, narrowest: int = 0) -> Block:
     """`numbers` is what its CSV download holds. With less room than `narrowest` pixels, it scrolls."""
     table = [list(map(str, numbers.columns)), *json.loads(numbers.to_json(orient="values"))]
-    return view("chart", key, figure={"data": traces, "layout": look}, table=table, name=key, narrowest=narrowest)
+    return view("chart", key, figure={"data": traces, "layout": look}, table=table, narrowest=narrowest)
 
 
 def curves(

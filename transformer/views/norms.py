@@ -43,7 +43,9 @@ def by_hand(
         statistics = torch.cat([now[f"{norm}.mean"][0], now[f"{norm}.variance"][0]], dim=0 if down else 1)
         both = Axis.of("", ["μ", "σ²"])
         axes = (both, columns) if down else (rows, both)
-        groups = Panel(phrase("norms.statistics", language), statistics, *axes, "digits", below=down)
+        groups = Panel(
+            phrase("norms.statistics", language), statistics, *axes, "digits", name=name, index=index, below=down
+        )
         text = phrase(f"norms.{norm}_groups", language)
         if flags:
             text += phrase("norms.moved", language, count=int(flags["marked"].sum()))

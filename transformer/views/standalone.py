@@ -62,7 +62,7 @@ def document(data: Payload, language: str) -> str:
 
 
 def inline(trace: Trace) -> str:
-    """In a frame of its own, where it cannot disturb the notebook's page; and as text, for where frames are stripped."""
+    """In a frame, where it cannot disturb the notebook's page; and as text, for where frames are stripped."""
     try:
         frame = (
             f'<iframe title="Attention" style="width: 100%; height: 860px; border: 0" srcdoc="{escape(page(trace))}">'

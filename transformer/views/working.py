@@ -1,4 +1,4 @@
-"""The arithmetic behind a number that was clicked on an experiment's page, with operands that lead to the walkthrough."""
+"""The arithmetic of a number clicked outside the walkthrough, with operands that lead into it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,10 +34,15 @@ def picked(visit: Visit, tag: str, shape: Sequence[int], default: Index | None =
 
 
 def pickable(visit: Visit, tag: str, panel: Panel) -> Panel:
-    """A click on it reports its row and column. If it holds the picked cell, that is its `index` and it is the `result`."""
+    """A click on it reports its row and column. If it holds the picked cell, it is the `result`, at `index`."""
     cell = picked(visit, tag, panel.values.shape)
     rows, columns = replace(panel.rows, dimension=0), replace(panel.columns, dimension=1)
     return replace(panel, name=tag, rows=rows, columns=columns, index=cell or (0, 0), result=cell is not None)
+
+
+def picked_bar(visit: Visit, tag: str, count: int) -> int | None:
+    cell = picked(visit, tag, [count])
+    return None if cell is None else cell[0]
 
 
 def bar(tag: str, place: int, picked_place: int | None) -> Payload:

@@ -89,7 +89,7 @@ export function attention(root, send, app) {
     if (turn !== latest) return;
     keepInSight(threads, threads.querySelector('[aria-pressed="true"]'));
     keepInSight(grid, grid.querySelector("[aria-current]"));
-    if (isAnotherHead) heat.scrollIntoView({ block: "nearest" });
+    if (isAnotherHead || data.reveal) heat.scrollIntoView({ block: "nearest" });
     if (head === MEAN || numbers.q) {
       refresh("detail", [...view, name, index], () => detail.replaceChildren(
         html("h4", {}, say("behind_row", { token: map.queries[token] })),

@@ -39,5 +39,5 @@ export function chart(onClick) {
     await Plotly.react(plot, figure.data, layout, { displayModeBar: false, showTips: false });
     if (isNew) plot.on("plotly_click", ({ points }) => onClick(points[0]));
   }
-  return { element: downloadable(plot, () => figure.name, () => figure.table, forPaper), draw };
+  return { element: downloadable(plot, () => figure.layout.title.text.replace(/<\/?b>/g, ""), () => figure.table, forPaper), draw };
 }

@@ -10,7 +10,7 @@ const MARGIN = 14;
  * @param {string} text @param {number} size @param {number} width @param {number} most */
 export function wrapped(text, size, width, most) {
   const lines = [""];
-  for (const [word] of text.matchAll(/[^\s\u2e80-\uffff]{1,30}\s*|[^]/gu)) {
+  for (const [word] of text.matchAll(/[^\s\u2e80-\uffff]{1,50}\s*|[^]/gu)) {
     if (1.08 * textWidth(lines.at(-1) + word, size) > width) lines.push("");
     lines[lines.length - 1] += word;
   }
@@ -26,6 +26,8 @@ function settle(element) {
     element.setAttribute(paint, red && Number(alpha) ? `rgb(${red},${green},${blue})` : "none");
     if (Number(alpha) < 1) element.setAttribute(`${paint}-opacity`, String(Number(alpha) * Number(style[`${paint}Opacity`])));
   }
+  const inline = element.getAttribute("style"); // Plotly's: LibreOffice misreads its dashes, and lacks its font
+  if (inline) element.setAttribute("style", inline.replace(/font-family:[^;]*;|vector-effect:[^;]*;/g, "").replace(/stroke-dasharray:[^;]*/, (dashes) => dashes.replaceAll("px", "")));
   for (const name of ["class", "role", "tabindex", "pointer-events"]) element.removeAttribute(name);
 }
 

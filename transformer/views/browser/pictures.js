@@ -59,10 +59,10 @@ const redrawn = (build) => (root, _, app) => (data) => root.replaceChildren(html
 function plot(root, _, app) {
   const figure = chart((/** @type {any} */ point) => point.customdata && app.set({ why: point.customdata }));
   root.append(figure.element);
-  return async ({ figure: { data, layout }, table, name, narrowest }) => {
+  return async ({ figure: { data, layout }, table, narrowest }) => {
     root.style.height = `${layout.height + (narrowest > root.clientWidth ? 16 : 0)}px`;
     await afterPaint(); // Plotly is slow, so the lighter views go first
-    await figure.draw({ data, layout, table, name }, Math.max(root.clientWidth, narrowest));
+    await figure.draw({ data, layout, table }, Math.max(root.clientWidth, narrowest));
   };
 }
 

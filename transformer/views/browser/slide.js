@@ -47,7 +47,7 @@ export function slide(data) {
   });
   const formulaAt = 104 + 24 * lesson.length + 14;
   const [top, sumsAt] = [formulaAt + (formula.length ? 22 : -10), HEIGHT - 34 - 24 * sums.length];
-  const symbols = formula.map((/** @type {string[]} */ [part, role]) => svg("tspan", { fill: role && `var(--${role})` || null }, typeset(part, true)));
+  const symbols = formula.map((/** @type {string[]} */ [part, role]) => svg("tspan", { fill: role && `var(--${role})` || null }, typeset(part.replaceAll(" ", "\u00a0"), true)));
   const content = svg(
     "svg", {},
     paragraph([title], 64, 30, { "font-weight": 700 }), paragraph(lesson, 100, 18),

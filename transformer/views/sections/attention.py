@@ -32,7 +32,9 @@ def attention(visit: Visit) -> Iterator[blocks.Block]:
         selection=asdict(selection) | cell,
         working=working.working(visit, lines),
         run=visit.fingerprint,
+        reveal=visit.place.flag("_reveal"),
     )
+    visit.place.write(_reveal=None)
 
 
 def overview(trace: Trace) -> Payload:

@@ -96,9 +96,9 @@ def sampling(visit: Visit) -> Iterator[Block]:
     position, picker = pick_position(visit, "sampled_at", trace)
     reshaped = settings.reshape(trace["logits"][0, position].log_softmax(dim=-1))
     shown = candidates(visit, trace, position, 8)
-    (place_picked,) = working.picked(visit, "drawn", [len(shown)]) or [None]
+    picked = working.picked_bar(visit, "drawn", len(shown))
     entries = [
-        entry | {"values": [*entry["values"], reshaped[entry["id"]].item()]} | working.bar("drawn", at, place_picked)
+        entry | {"values": [*entry["values"], reshaped[entry["id"]].item()]} | working.bar("drawn", at, picked)
         for at, entry in enumerate(shown)
     ]
     title = say("decoding.in_the_draw", count=int(reshaped.count_nonzero()))
@@ -122,7 +122,7 @@ def sampling(visit: Visit) -> Iterator[Block]:
         ),
         widths=(3, 2),
     )
-    lines = [] if place_picked is None else drawn_from(visit, run, position, shown[place_picked]["id"], reshaped)
+    lines = [] if picked is None else drawn_from(visit, run, position, shown[picked]["id"], reshaped)
     yield working.working(visit, lines)
 
 

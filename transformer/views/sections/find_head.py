@@ -27,7 +27,12 @@ def open_classic(visit: Visit) -> None:
     if visit.run.text == text and any("text" in action for action in visit.actions_to("model")):
         query, key = map(visit.trace.source_tokens.index, (pronoun, noun))
         best = visit.once_a_run(ranking, "encoder", "pair", query, key)[0][0]
-        visit.place.write(find_by="pair", find_query=query, find_key=key, token=query, **best._asdict())
+        visit.place.write(find_by="pair", find_query=query, find_key=key, **_opening(best, query, key))
+
+
+def _opening(head: Head, query: int, key: int | None) -> dict[str, object]:
+    """The values that open a head at a pair of tokens, and bring it into view."""
+    return head._asdict() | {"token": query, "why": None if key is None else ("weights", query, key), "_reveal": True}
 
 
 def ranking(trace: Trace, kind: str, by: str, query: int, key: int) -> list[tuple[Head, float]]:
@@ -51,7 +56,7 @@ def find_head(visit: Visit) -> Iterator[Block]:
         query, query_picker = controls.token_picker(place, "find_query", asks, queries, default=1)
         key, key_picker = controls.token_picker(place, "find_key", say("browser.key"), keys)
         chosen += [query_picker, key_picker]
-    results = _results(visit, visit.once_a_run(ranking, kind, by, query, key), query)
+    results = _results(visit, visit.once_a_run(ranking, kind, by, query, key), query, key if by == "pair" else None)
     yield blocks.columns(blocks.group(*chosen, _classics(visit)), blocks.group(*results))
 
 
@@ -66,13 +71,13 @@ def _classics(visit: Visit) -> Block:
     return blocks.row(*buttons)
 
 
-def _results(visit: Visit, ranked: list[tuple[Head, float]], query: int) -> Iterator[Block]:
+def _results(visit: Visit, ranked: list[tuple[Head, float]], query: int, key: int | None) -> Iterator[Block]:
     say = visit.say
     if not ranked:
         yield blocks.text(say("attention.nothing_to_find"), "notice")
         return
     entries = [
-        {"label": head_label(visit, head), "values": [score], "id": blocks.as_values(head._asdict() | {"token": query})}
+        {"label": head_label(visit, head), "values": [score], "id": blocks.as_values(_opening(head, query, key))}
         for head, score in ranked[:SHOWN]
     ]
     yield blocks.bars("found", say("attention.best_heads"), [say("browser.weight")], entries, limit=1, pickable=True)

@@ -47,13 +47,13 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     if visit.run.model not in TWINS.values():
         yield blocks.text(say("norms.uses_twins"), "notice")
     places = {each.name: each for each in norms_of(visit.library.trace(Run(TWINS["layer"], STAND_IN)))}
-    lines = controls.textbox(place, "mates", say("norms.mates"), MATES, lines=4)
+    typed = controls.textbox(place, "mates", say("norms.mates"), MATES, lines=4)
     stand_in = controls.textbox(place, "stand_in", say("norms.stand_in"), STAND_IN)
     which = controls.select(place, "which_norm", say("norms.which_norm"), {name: name for name in places})
     padding = controls.slider(place, "extra_padding", say("norms.extra_padding"), range(1, 21), 5)
-    yield blocks.columns(lines.block, blocks.group(stand_in.block, which.block), padding.block, widths=(3, 3, 2))
+    yield blocks.columns(typed.block, blocks.group(stand_in.block, which.block), padding.block, widths=(3, 3, 2))
 
-    texts = [line for line in lines.value.splitlines() if line.strip()]
+    texts = [line for line in typed.value.splitlines() if line.strip()]
     if len(texts) > MAX_MATES:
         raise InputError("mate_count", count=len(texts), limit=MAX_MATES)
     mates = [mate(visit, text, f"{say('norms.mate')} {count}") for count, text in enumerate(texts, 1)]
@@ -66,7 +66,7 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     if not mates:
         yield blocks.text(say("norms.sentence_alone"), "notice")
     labels = [_labels(visit, member, norm) for member in batch]
-    pictures, lines = [], []
+    pictures, lines = [], list[working.Line]()
     for kind, each in found.items():
         inputs, statistics = norms.whole_batch(each.recorded, labels, kind, visit.language)
         panels = [working.pickable(visit, f"{kind}-input", inputs), working.pickable(visit, kind, statistics)]

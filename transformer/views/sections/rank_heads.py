@@ -54,7 +54,7 @@ def ranking(visit: Visit, effects: list[lab.HeadEffect], count: int) -> Iterator
     lines: list[working.Line] = []
 
     def bars(measure: str, **scale: object) -> Block:
-        (picked,) = working.picked(visit, measure, [len(ranked)]) or [None]
+        picked = working.picked_bar(visit, measure, len(ranked))
         if picked is not None:
             lines.extend(ARITHMETIC[measure](visit, ranked[picked].head))
         entries = [

@@ -32,7 +32,7 @@ def forcing(visit: Visit) -> Iterator[Block]:
     columns = [forced.target_tokens[first:], expected.labels, free.target_tokens[first:], chosen.labels]
     rows = [[place, *row] for place, row in enumerate(zip_longest(*columns, fillvalue=""))]
     header = [say(f"decoding.{key}") for key in ("step", "forced_fed", "forced_expected", "free_fed", "free_chosen")]
-    (picked,) = working.picked(visit, "loss", [len(losses)]) or [None]
+    picked = working.picked_bar(visit, "loss", len(losses))
     entries = [
         {"label": label, "values": [loss]} | working.bar("loss", at, picked)
         for at, (label, loss) in enumerate(zip(distinct(expected.labels), losses, strict=True))
