@@ -21,8 +21,9 @@ FORMAT = 2  # 1 has no "folds_case"
 FORMAT_KEY = "glass_transformer_format"
 CONTROL_TOKENS = {0: "<pad>", 1: "<s>", 2: "</s>"}
 START, END = 1, 2
-MODEL_FILES = ("config.json", files.WEIGHTS, "tokenizer.json", "log.csv", "training.json", "scores.json")
 SNAPSHOTS = "snapshots/step-{step}.safetensors"
+LOSSES = "snapshots/losses.csv"
+MODEL_FILES = ("config.json", files.WEIGHTS, "tokenizer.json", "log.csv", "training.json", "scores.json", LOSSES)
 ARRIVING = ".glass-transformer-arriving"  # a whole new model, until its files have replaced the folder's
 
 

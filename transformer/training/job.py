@@ -11,7 +11,7 @@ import pandas as pd
 import torch
 
 from transformer.checkpoints import files
-from transformer.checkpoints.folder import own_vocabulary, save_model, save_snapshot
+from transformer.checkpoints.folder import LOSSES, own_vocabulary, save_model, save_snapshot
 from transformer.model.config import Config
 from transformer.model.network import Transformer
 from transformer.trace.files import write_whole
@@ -103,6 +103,9 @@ class Job:
         save_model(folder, trainer.network, self.vocabulary)
         log = pd.DataFrame(trainer.log).round(4)
         write_whole(folder / "log.csv", log.to_csv(index=False, lineterminator="\n").encode())
+        if self.snapshot_steps:
+            losses = pd.Series(trainer.training_losses, name="training_loss").round(3).rename_axis("step")
+            write_whole(folder / LOSSES, losses.to_csv(lineterminator="\n").encode())
         counts = {"training_pairs": len(trainer.training) // 2, "validation_pairs": len(self.held_out)}
         summary = asdict(trainer.recipe) | counts | {"steps": trainer.step}
         write_whole(folder / "training.json", (json.dumps(summary, indent=2) + "\n").encode())

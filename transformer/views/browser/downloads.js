@@ -23,7 +23,10 @@ export function save(name, blob) {
 
 /** A token's label in a table. Led by its position, it is never read as a number, a date or a formula.
  * @param {number} position @param {string} label */
-export const tableLabel = (position, label) => `[${position}] ${label}`;
+export function tableLabel(position, label) {
+  const lowered = String(position).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]); // which tells repeated tokens apart on screen
+  return `[${position}] ${label.replace(new RegExp(`(?<=.)${lowered}$`), "")}`;
+}
 
 /** @param {string | number | null} cell */
 function csvCell(cell) {

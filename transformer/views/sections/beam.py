@@ -21,6 +21,7 @@ from transformer.views.visit import Visit
 PRUNED_SHOWN = 3  # in each round
 ROUNDS_SHOWN = 12
 ROUND_WIDTH = 100  # pixels, so that labels do not meet
+FAINT = "73"  # as the colour's alpha, since LibreOffice applies a trace's opacity twice
 STYLES = {"pruned": (3, "dot", 1, "x"), "kept": (2, "solid", 1.5, "circle"), "best": (0, "solid", 4, "square")}
 
 
@@ -72,8 +73,7 @@ def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block
                 "x": [x for x, _ in edges],
                 "y": [y for _, y in edges],
                 "mode": "lines",
-                "line": {"color": figures.COLOURS[colour], "dash": dash, "width": thickness},
-                "opacity": 0.45,
+                "line": {"color": figures.COLOURS[colour] + FAINT, "dash": dash, "width": thickness},
                 "showlegend": False,
                 "hoverinfo": "skip",
             },
