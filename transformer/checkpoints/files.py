@@ -12,6 +12,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn import Parameter
 
 from transformer.errors import InputError
 from transformer.model.config import Config
@@ -111,24 +112,30 @@ def outline(config: Config) -> Transformer:
 
 def fill(network: Transformer, weights: Weights, stored_as: Callable[[str], str] = str) -> set[str]:
     """Gives an outline its weights. Returns the names in the file that it did not need."""
-    state = {}
-    for name, wanted in network.state_dict().items():
-        stored = stored_as(name)
-        if stored not in weights:
-            raise InputError("missing_weight", name=stored)
-        found = weights[stored]
-        if found.shape != wanted.shape:
-            raise InputError("weight_shape", name=stored, found=list(found.shape), wanted=list(wanted.shape))
-        if found.dtype not in (torch.float64, torch.float32, torch.float16, torch.bfloat16):
-            raise InputError("unsupported_setting", name=stored, value=found.dtype)
-        # A copy, out of the mapped file: it multiplies faster, and survives the file being replaced.
-        state[name] = found.to(torch.float32, copy=True, memory_format=torch.contiguous_format)
-        least, greatest = state[name].aminmax()  # NaN, if there is one
-        if not (least.isfinite() and greatest.isfinite()) or (name.endswith("running_variance") and least < 0):
-            raise InputError("bad_weight", name=stored)
-    network.load_state_dict(state, assign=True)
+    copies: Weights = {}  # by stored name, so that layers which share a weight in the file share it here
+    for name, wanted in network.state_dict(keep_vars=True).items():
+        if (stored := stored_as(name)) not in copies:
+            copy = checked_copy(weights, stored, wanted)
+            copies[stored] = Parameter(copy) if isinstance(wanted, Parameter) else copy
+    network.load_state_dict({name: copies[stored_as(name)] for name in network.state_dict()}, assign=True)
     network.eval().requires_grad_(False)
-    return set(weights) - {stored_as(name) for name in state}
+    return set(weights) - set(copies)
+
+
+def checked_copy(weights: Weights, name: str, wanted: Tensor) -> Tensor:
+    """A copy, out of the mapped file: it multiplies faster, and survives the file being replaced."""
+    if name not in weights:
+        raise InputError("missing_weight", name=name)
+    found = weights[name]
+    if found.shape != wanted.shape:
+        raise InputError("weight_shape", name=name, found=list(found.shape), wanted=list(wanted.shape))
+    if found.dtype not in (torch.float64, torch.float32, torch.float16, torch.bfloat16):
+        raise InputError("unsupported_setting", name=name, value=found.dtype)
+    copy = found.to(torch.float32, copy=True, memory_format=torch.contiguous_format)
+    least, greatest = copy.aminmax()  # NaN, if there is one
+    if not (least.isfinite() and greatest.isfinite()) or (name.endswith("running_variance") and least < 0):
+        raise InputError("bad_weight", name=name)
+    return copy
 
 
 def check_vocabulary(highest_id: int, config: Config) -> None:

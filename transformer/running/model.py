@@ -1,7 +1,7 @@
 """A network with its vocabulary: it reads text, writes tokens, and records the pass."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,12 +11,13 @@ from transformer.errors import InputError
 from transformer.model.batch import Batch, pad
 from transformer.model.config import Config
 from transformer.model.network import Transformer, probabilities
+from transformer.running import learning
 from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
 from transformer.running.predictor import Predictor
 from transformer.running.switches import Change, switches_of
 from transformer.text.vocabulary import Tokens, Vocabulary
 from transformer.trace.recorder import Edits, Recorder, Step, Tape
-from transformer.trace.trace import Trace, unknown_step
+from transformer.trace.trace import Trace, require_edited_steps
 from transformer.trace.transcript import Transcript
 
 MAX_TOKENS = 512
@@ -46,6 +47,14 @@ class Model:
         return min(MAX_TOKENS, self.config.max_positions)
 
     @cached_property
+    def size(self) -> int:
+        return sum(weight.numel() for weight in self.network.parameters())
+
+    @cached_property
+    def differentiable(self) -> learning.Differentiable:
+        return learning.Differentiable(self.network)
+
+    @cached_property
     def switches(self) -> dict[str, list[Change]]:
         """What can be switched off, read from a pass over one token."""
         source, target = ([0] if layers else [] for layers in (self.config.encoder_layers, self.config.decoder_layers))
@@ -63,6 +72,7 @@ class Model:
         seed: int = 0,
         beams: int = 1,
         max_new_tokens: int | None = None,
+        backward: bool = False,
     ) -> Trace:
         """Generates (greedily by default) or takes `target`, then records one pass over all the tokens."""
         if temperature is None:
@@ -71,24 +81,72 @@ class Model:
         require("beams", beams, 1, MAX_BEAMS, whole=True)
         if beams > 1 and sampling.temperature:
             raise InputError("beams_and_sampling")
+        return self.record(text, target, edits, sampling, beams, max_new_tokens, backward=backward)
 
+    def record(
+        self,
+        text: str,
+        target: str | Sequence[int] | None,
+        edits: Edits | None,
+        sampling: Sampling,
+        beams: int,
+        limit: int | None = None,
+        picks: Sequence[int] = (),
+        backward: bool = False,
+    ) -> Trace:
+        if backward:
+            self.require_backward()
         source, given = self.read(text)
-        if target is None:
-            new = self.write(source, given, edits, sampling, beams, max_new_tokens)
+        if target is None or (backward and not given):
+            new = self.write(source, given, edits, sampling, beams, limit, picks)
         else:
             new = self.read_target(target, given)
-        return self.record(text, source, given, new, edits, forced=target is not None)
-
-    def record(self, text: str, source: Tokens, given: Tokens, new: Tokens, edits: Edits | None, forced: bool) -> Trace:
         finished = bool(new) and new.ids[-1] in self.vocabulary.ends
         fed = given + (new[:-1] if finished else new)
-        steps = record(self.network, source.ids, fed.ids, edits)
+
+        network, right = self.network, Tokens()
+        if backward:
+            answers = self.next_tokens(given, new) if given else self.masked_tokens(source, target, edits)
+            network, right = self.differentiable.network, answers.tokens
+            steps = self.differentiable.record(source.ids, fed.ids, edits, answers)
+        else:
+            steps = record(network, source.ids, fed.ids, edits)
         following = (given + new)[1:]
         if fed and not finished:
             following += self.vocabulary.tokens([int(steps["probabilities"].value[0, -1].argmax())], fed.ids)
         output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
-        transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished)
-        return Trace(steps, self.network, transcript)
+        forced = target is not None and bool(fed)
+        transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished, right)
+        return Trace(steps, network, transcript)
+
+    def require_backward(self) -> None:
+        if self.network.output is None:
+            raise InputError("no_output_layer", model=self.name)
+        if self.size > learning.MAX_BACKWARD_PARAMETERS:
+            limit = learning.MAX_BACKWARD_PARAMETERS
+            raise InputError("too_large_for_backward", model=self.name, count=self.size, limit=limit)
+
+    def next_tokens(self, given: Tokens, new: Tokens) -> learning.Answers:
+        if not new:
+            raise InputError("nothing_to_score")
+        return learning.Answers(list(range(len(given) - 1, len(given) + len(new) - 1)), new)
+
+    def masked_tokens(self, source: Tokens, target: str | Sequence[int] | None, edits: Edits | None) -> learning.Answers:
+        """A model with no decoder is scored at its masks."""
+        masked = self.masks_in(source)
+        if not masked:
+            raise InputError("no_mask_to_score", model=self.name)
+        if target is None:
+            target = record(self.network, source.ids, [], edits)["logits"].value[0, masked].argmax(dim=-1).tolist()
+        right = self.tokens_of(target, Tokens())
+        if len(right) != len(masked):
+            raise InputError("masks_and_target", masks=len(masked), count=len(right))
+        return learning.Answers(masked, right)
+
+    def after_step(self, trace: Trace, learning_rate: float) -> "Model":
+        """A new model, after one step of plain gradient descent on a trace made with `backward=True`."""
+        require("learning_rate", learning_rate, 0, learning.MAX_LEARNING_RATE)
+        return replace(self, network=learning.descended(self.network, trace, learning_rate), folder=None, snapshots=())
 
     def read(self, text: str) -> tuple[Tokens, Tokens]:
         """The encoder's tokens, and those that the decoder starts from."""
@@ -101,17 +159,19 @@ class Model:
     def read_target(self, target: str | Sequence[int], given: Tokens) -> Tokens:
         if not self.config.decoder_layers:
             raise InputError("no_decoder", model=self.name)
-        if isinstance(target, list | tuple):
-            for token in target:
-                require("target", token, 0, self.config.vocab_size - 1, whole=True)
-            new = self.vocabulary.tokens(target, given.ids)
-        else:
-            new = self.vocabulary.encode(target, framed=False)  # type: ignore[arg-type]
+        new = self.tokens_of(target, given)
         ended = bool(new) and new.ids[-1] in self.vocabulary.ends
         self.within_limit(given + (new[:-1] if ended else new))
         return (
             new + self.vocabulary.tokens(self.vocabulary.ends[:1]) if self.config.encoder_layers and not ended else new
         )
+
+    def tokens_of(self, target: str | Sequence[int], after: Tokens) -> Tokens:
+        if not isinstance(target, list | tuple):
+            return self.vocabulary.encode(target, framed=False)  # type: ignore[arg-type]
+        for token in target:
+            require("target", token, 0, self.config.vocab_size - 1, whole=True)
+        return self.vocabulary.tokens(target, after.ids)
 
     def within_limit(self, tokens: Tokens) -> Tokens:
         if len(tokens) > self.max_tokens:
@@ -160,8 +220,10 @@ class Model:
     def fill_masks(self, source: Tokens, steps: dict[str, Step]) -> str:
         if "logits" not in steps:
             return ""
-        masked = [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
-        return self.spell(steps["logits"].value[0, masked].argmax(dim=-1).tolist())
+        return self.spell(steps["logits"].value[0, self.masks_in(source)].argmax(dim=-1).tolist())
+
+    def masks_in(self, source: Tokens) -> list[int]:
+        return [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
 
 
 def record(network: Transformer, source: Sequence[int], target: Sequence[int], edits: Edits | None) -> dict[str, Step]:
@@ -176,7 +238,5 @@ def record_batch(
     last = network(source, target, Recorder(tape))
     if network.output is not None:
         probabilities(last, Recorder(tape))
-    for name in tape.edits:
-        if name not in tape.steps:
-            raise unknown_step(name, tape.steps)
+    require_edited_steps(tape)
     return tape.steps

@@ -9,10 +9,10 @@ from transformer.model.batch import pad
 from transformer.model.network import Transformer, probabilities
 from transformer.trace.address import Address
 from transformer.trace.operations import Operation
-from transformer.trace.recorder import Edit, Editor, Edits, Recorder
+from transformer.trace.recorder import Borrowed, Edit, Editor, Edits, Recorder
 
 
-class CausalEdits(dict[str, Edit]):
+class CausalEdits(dict[str, Edit | Borrowed]):
     """Edits that are known to treat each token on its own, so that earlier keys and values stay valid."""
 
 

@@ -1,12 +1,29 @@
 """What to compute, as plain data. It is the key of the app's cache, and part of its link."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from transformer.running.decoding import GREEDY, Sampling
 from transformer.running.model import Model
 from transformer.running.switches import without
 from transformer.trace.recorder import Edits
 from transformer.trace.trace import Trace
+
+
+class Lesson(NamedTuple):
+    """One step of gradient descent, on one pair."""
+
+    text: str
+    target: str
+    learning_rate: float
+
+
+class Weights(NamedTuple):
+    """Which state of a model: as shipped or at a snapshot, and then after any lessons."""
+
+    model: str
+    snapshot: int | None = None
+    lessons: tuple[Lesson, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -18,10 +35,17 @@ class Run:
     sampling: Sampling = GREEDY
     beams: int = 1
     off: tuple[str, ...] = ()  # keys of the model's `switches`
+    snapshot: int | None = None
+    lessons: tuple[Lesson, ...] = ()
+    backward: bool = False
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.model, self.snapshot, self.lessons)
 
     def plain(self) -> "Run":
         """Whole, and greedy."""
-        return Run(self.model, self.text, self.target)
+        return Run(self.model, self.text, self.target, snapshot=self.snapshot, lessons=self.lessons)
 
     def free(self) -> "Run":
         return replace(self, target=None)
@@ -30,10 +54,6 @@ class Run:
         return without(model.switches, self.off) if self.off else None
 
     def trace(self, model: Model) -> Trace:
+        """`model` has this run's `weights`."""
         edits = self.edits(model)
-        source, given = model.read(self.text)
-        if self.target is None:
-            new = model.write(source, given, edits, self.sampling, self.beams, picks=self.picks)
-        else:
-            new = model.read_target(self.target, given)
-        return model.record(self.text, source, given, new, edits, forced=self.target is not None)
+        return model.record(self.text, self.target, edits, self.sampling, self.beams, None, self.picks, self.backward)

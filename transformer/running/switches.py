@@ -10,7 +10,7 @@ from torch import Tensor
 from transformer.running.predictor import CausalEdits
 from transformer.trace.address import Head, attention_step
 from transformer.trace.operations import Add, DivideByRoot, Normalize
-from transformer.trace.recorder import Edit, Edits
+from transformer.trace.recorder import Borrowed, Edit, Edits
 from transformer.trace.trace import Trace
 
 WHOLE_MODEL = ("positions", "scaling", "causal_mask")
@@ -56,35 +56,24 @@ def switches_of(trace: Trace) -> dict[str, list[Change]]:
 
 
 def without(switches: dict[str, list[Change]], off: Collection[str]) -> Edits:
-    """The edits that switch these off. They hold on to tensors, so they serve one thread."""
-    held: dict[str, Tensor] = {}
-
-    def hold(step: str, value: Tensor) -> Tensor:
-        held[step] = value
-        return value
-
-    def apply(change: Change, value: Tensor) -> Tensor:
-        match change.action, change.argument:
-            case "copy", str(earlier):
-                return held[earlier]
-            case "times", float(factor):
-                return value * factor
-            case "silence", int(head):
-                return value.index_fill(1, torch.tensor(head), 0)
-        return torch.full_like(value, change.action == "ones")
-
-    changes = [change for switch in switches if switch in off for change in switches[switch]]
-    chains: dict[str, list[Edit]] = {}
-    for change in changes:
-        chains.setdefault(change.step, []).append(partial(apply, change))
-    for change in changes:  # last, so that a step is copied as its own edits left it
-        if isinstance(earlier := change.argument, str):
-            chains.setdefault(earlier, []).append(partial(hold, earlier))
-    edits: dict[str, Edit] = {step: partial(_in_turn, chain) for step, chain in chains.items()}
+    """The edits that switch these off."""
+    by_step: dict[str, list[Change]] = {}
+    for change in (change for switch in switches if switch in off for change in switches[switch]):
+        by_step.setdefault(change.step, []).append(change)
+    edits: dict[str, Edit | Borrowed] = {
+        step: Borrowed(str(changes[0].argument)) if changes[0].action == "copy" else partial(_changed, changes)
+        for step, changes in by_step.items()
+    }
     return edits if "causal_mask" in off else CausalEdits(edits)
 
 
-def _in_turn(chain: list[Edit], value: Tensor) -> Tensor:
-    for edit in chain:
-        value = edit(value)
+def _changed(changes: list[Change], value: Tensor) -> Tensor:
+    for change in changes:
+        match change.action, change.argument:
+            case "times", float(factor):
+                value = value * factor
+            case "silence", int(head):
+                value = value.index_fill(1, torch.tensor(head), 0)
+            case _:
+                value = torch.full_like(value, change.action == "ones")
     return value

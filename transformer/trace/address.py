@@ -1,6 +1,7 @@
 """Where in the model a step is. Its name is made from that."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 STACKS = ("encoder", "decoder")
@@ -9,6 +10,9 @@ ATTENTION_KINDS = {
     "decoder": ("decoder", "self_attention"),
     "cross": ("decoder", "cross_attention"),
 }
+
+GRADIENT = "grad."
+MOST_NAMES = 8192
 
 _NAME = re.compile(r"(?:(encoder|decoder)\.)?(?:(\d{1,9})\.)?(?:(?!\w*norm\.)(\w+)\.)?(?:(\w*norm)\.)?(.*)", re.DOTALL)
 
@@ -19,11 +23,18 @@ class Address(NamedTuple):
     sublayer: str = ""  # "self_attention", "cross_attention", "feed_forward" or "output_layer"
     norm: str = ""  # inside a norm, that norm's name
     role: str = ""  # what the step is there: "q", "residual", "mean"…
+    gradient: bool = False  # ∂loss/∂(that step), or of the parameter that `role` names
 
     @property
+    @lru_cache(MOST_NAMES)  # noqa: B019
     def name(self) -> str:
         """Such as "encoder.0.self_attention.norm.mean"."""
-        return ".".join([str(part) for part in self if part or part == 0])
+        name = ".".join([str(part) for part in self[:-1] if part or part == 0])
+        return GRADIENT + name if self.gradient else name
+
+    @property
+    def forward(self) -> "Address":
+        return self._replace(gradient=False)
 
     @property
     def in_attention(self) -> bool:
@@ -39,10 +50,14 @@ class Address(NamedTuple):
     @staticmethod
     def parse(name: str) -> "Address":
         """Only for names that come from outside: a link, or a saved trace."""
-        found = _NAME.fullmatch(name)
+        found = _NAME.fullmatch(name.removeprefix(GRADIENT))
         assert found is not None
         stack, layer, sublayer, norm, role = found.groups("")
-        return Address(stack, int(layer) if layer else None, sublayer, norm, role)
+        return Address(stack, int(layer) if layer else None, sublayer, norm, role, name.startswith(GRADIENT))
+
+
+def gradient_of(name: str) -> str:
+    return GRADIENT + name
 
 
 class Head(NamedTuple):

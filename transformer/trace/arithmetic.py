@@ -58,6 +58,9 @@ class Expression:
     def __pow__(self, other: Expression | float) -> Formula:
         return apply("power", self, other)
 
+    def __neg__(self) -> Formula:
+        return apply("negate", self)
+
     def operands(self) -> Iterator[Operand]:
         yield from ()
 

@@ -3,8 +3,7 @@
 import linecache
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 from torch import Tensor
 
@@ -13,13 +12,20 @@ from transformer.trace.address import Address
 from transformer.trace.operations import Operation
 
 Edit = Callable[[Tensor], Tensor]
-Edits = Mapping[str, Edit]
+
+
+class Borrowed(NamedTuple):
+    """An edit that puts an earlier step's value in the place of this one's."""
+
+    step: str
+
+
+Edits = Mapping[str, Edit | Borrowed]
 
 TOP = Address()
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     address: Address
     value: Tensor
     operation: Operation
@@ -63,16 +69,32 @@ OFF = Recorder()
 
 
 class Editor:
-    """Applies the edits of one run, and keeps nothing."""
+    """Applies the edits of one run, and keeps only what they borrow."""
 
     def __init__(self, edits: Edits | None = None) -> None:
         self.edits = edits or {}
+        self.lenders = {edit.step for edit in self.edits.values() if isinstance(edit, Borrowed)}
+        self.lent: dict[str, Tensor] = {}
 
     def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
-        if not self.edits or (name := address.name) not in self.edits:
-            return value
+        if self.edits:
+            value = self.edited(name := address.name, value)
+            if name in self.lenders:
+                self.lent[name] = value
+        return value
+
+    def edited(self, name: str, value: Tensor) -> Tensor:
+        edit = self.edits.get(name)
+        if isinstance(edit, Borrowed):
+            return self.earlier(edit.step)
+        return self.called(name, value) if name in self.edits else value
+
+    def earlier(self, name: str) -> Tensor:
+        return self.lent[name]
+
+    def called(self, name: str, value: Tensor) -> Tensor:
         try:
-            edited = self.edits[name](value.clone())  # a copy, since an edit may work in place
+            edited = cast(Edit, self.edits[name])(value.clone())  # a copy, since an edit may work in place
         except Exception as error:
             raise InputError("edit_failed", name=name, reason=error) from error
         if not isinstance(edited, Tensor) or edited.shape != value.shape:
@@ -88,9 +110,15 @@ class Tape(Editor):
         self.steps: dict[str, Step] = {}
 
     def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
-        # Operations name their operands by identity, so each step gets a tensor object of its own.
-        value = super().hear(address, value, operation).detach()
         caller, name = sys._getframe(2), address.name
         edited = name in self.edits
+        value = self.kept(self.edited(name, value) if edited else value)
         self.steps[name] = Step(address, value, operation, caller.f_code.co_filename, caller.f_lineno, edited)
         return value
+
+    def earlier(self, name: str) -> Tensor:
+        return self.steps[name].value
+
+    def kept(self, value: Tensor) -> Tensor:
+        """Operations name their operands by identity, so each step gets a tensor object of its own."""
+        return value.detach()

@@ -18,7 +18,7 @@ from transformer.trace.operations.base import Axes, Operation, Reader
 from transformer.trace.recorder import Step
 from transformer.trace.transcript import Transcript
 
-FORMAT = 1
+FORMAT = 2  # 1 has no "answers" in its transcript
 METADATA_KEY = "glass_transformer_trace"
 
 
@@ -62,7 +62,7 @@ def read(path: Path) -> tuple[dict[str, Step], Transcript]:
                 for step in saved["steps"]
                 for name in [step["name"]]
             }
-        tokens = {side: Tokens(**saved["transcript"][side]) for side in ("source", "target", "following")}
+        tokens = {side: Tokens(**each) for side, each in saved["transcript"].items() if isinstance(each, dict)}
         return steps, Transcript(**saved["transcript"] | tokens)
     except (OSError, SafetensorError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise InputError("not_a_trace", path=path, reason=error) from error

@@ -20,13 +20,19 @@ from transformer.trace.address import ATTENTION_KINDS, Address, Head, attention_
 from transformer.trace.arithmetic import Constant, Explanation, Index
 from transformer.trace.files import write_whole
 from transformer.trace.operations.base import Axes, Reader
-from transformer.trace.recorder import Step
+from transformer.trace.recorder import Step, Tape
 from transformer.trace.transcript import Transcript
 
 
 def unknown_step(name: object, known: Iterable[str]) -> UnknownStepError:
     nearest = difflib.get_close_matches(str(name)[:100], list(known), n=1, cutoff=0)
     return UnknownStepError("unknown_step", name=str(name)[:100], nearest=nearest[0])
+
+
+def require_edited_steps(tape: Tape) -> None:
+    for name in tape.edits:
+        if name not in tape.steps:
+            raise unknown_step(name, tape.steps)
 
 
 class Trace(Mapping[str, Tensor]):
@@ -79,7 +85,8 @@ class Trace(Mapping[str, Tensor]):
 
     @cached_property
     def _names(self) -> dict[int, str]:
-        return {id(tensor): name for name, tensor in [*self.parameters.items(), *self.items()]}
+        """A weight that layers share goes by its first name."""
+        return {id(tensor): name for name, tensor in [*reversed(self.parameters.items()), *self.items()]}
 
     def name_of(self, tensor: Tensor) -> str:
         return self._names[id(tensor)]
@@ -94,14 +101,16 @@ class Trace(Mapping[str, Tensor]):
     @cached_property
     def readers(self) -> dict[str, list[str]]:
         """For each parameter, the steps that read it."""
-        readers: dict[str, list[str]] = {name: [] for name in self.parameters}
+        by_identity: dict[int, list[str]] = {id(tensor): [] for tensor in self.parameters.values()}
         for name, step in self.steps.items():
             for tensor in step.operation.tensors():
-                readers.get(self._names.get(id(tensor), ""), []).append(name)
-        return readers
+                by_identity.get(id(tensor), []).append(name)
+        return {name: by_identity[id(tensor)] for name, tensor in self.parameters.items()}
 
     def tokens_along(self, name: str, axis: str) -> Tokens:
-        """The tokens that label a step's "token", "query" or "key" axis."""
+        """The tokens that label a step's "token", "query", "key" or "answer" axis."""
+        if axis == "answer":
+            return self.transcript.answers
         address = self.address(name)
         reads_source = address.stack == "encoder" or (address.sublayer == "cross_attention" and axis == "key")
         return self.transcript.source if reads_source or not self.target_ids else self.transcript.target

@@ -16,3 +16,4 @@ class Transcript:
     given: int = 0  # how many decoder positions were the start token or the prompt
     forced: bool = False  # the target was supplied, not generated
     finished: bool = False  # generation reached an end token
+    answers: Tokens = field(default_factory=Tokens)  # those that the loss scores, in a run that went backward

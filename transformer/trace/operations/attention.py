@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from transformer.trace.arithmetic import Constant, Expression, Formula, Index, apply, products, total
-from transformer.trace.operations.base import ATTENTION_MAP, TOKEN_VECTORS, FixedAxes, Reader, SameAxes
+from transformer.trace.arithmetic import Constant, Expression, Formula, Index, apply, total
+from transformer.trace.operations.base import ATTENTION_MAP, TOKEN_VECTORS, FixedAxes, Reach, Reader, SameAxes
 
 LARGEST_PLAIN_EXPONENT = 30
 
@@ -13,6 +13,10 @@ LARGEST_PLAIN_EXPONENT = 30
 def shared_head(head: int, queries: Tensor, shared: Tensor) -> int:
     """The key or value head that a query head reads: its own, unless heads share them in groups."""
     return head * shared.shape[1] // queries.shape[1]
+
+
+def reading_heads(head: int, queries: Tensor, shared: Tensor) -> int | None:
+    return head if shared.shape[1] == queries.shape[1] else None
 
 
 @dataclass
@@ -24,9 +28,14 @@ class Dot(FixedAxes):
 
     def explain(self, index: Index, read: Reader) -> Expression:
         batch, head, query, key = index
-        q = read.along(self.q, batch, head, query, None)
-        k = read.along(self.k, batch, shared_head(head, self.q, self.k), key, None)
-        return total(products(q, k))
+        key_head = shared_head(head, self.q, self.k)
+        return read.dot(self.q, (batch, head, query, None), self.k, (batch, key_head, key, None))
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        batch, head, token, _ = cell
+        if operand is self.q:
+            return (batch, head, token, None)
+        return (batch, reading_heads(head, self.q, self.k), None, token)
 
 
 @dataclass
@@ -54,6 +63,9 @@ class Rotate(SameAxes):
         partner = read(self.x, batch, head, position, (feature + half) % d_k) * apply("sin", angle)
         return own - partner if feature < half else own + partner
 
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        return (*cell[:-1], None)
+
 
 @dataclass
 class RelativeBias(FixedAxes):
@@ -66,6 +78,9 @@ class RelativeBias(FixedAxes):
         _, head, query, key = index
         bucket = int(self.buckets[query, key])
         return apply("row_of", Formula("bucket", (Constant(key) - query,), bucket), read(self.table, bucket, head))
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        return (None, cell[1], None, None)
 
 
 @dataclass
@@ -104,9 +119,14 @@ class WeightedSum(FixedAxes):
 
     def explain(self, index: Index, read: Reader) -> Expression:
         batch, head, query, feature = index
-        weights = read.along(self.weights, batch, head, query, None)
-        values = read.along(self.v, batch, shared_head(head, self.weights, self.v), None, feature)
-        return total(products(weights, values))
+        value_head = shared_head(head, self.weights, self.v)
+        return read.dot(self.weights, (batch, head, query, None), self.v, (batch, value_head, None, feature))
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        batch, head, row, column = cell
+        if operand is self.weights:
+            return (batch, head, row, None)
+        return (batch, reading_heads(head, self.weights, self.v), None, column)
 
 
 @dataclass
@@ -119,3 +139,7 @@ class Concat(FixedAxes):
         batch, token, column = index
         head, feature = divmod(column, self.heads.shape[-1])
         return read(self.heads, batch, head, token, feature)
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        batch, head, token, feature = cell
+        return (batch, token, head * self.heads.shape[-1] + feature)

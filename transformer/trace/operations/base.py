@@ -6,12 +6,17 @@ from typing import ClassVar
 
 from torch import Tensor
 
-from transformer.trace.arithmetic import Expression, Index, Operand
+from transformer.trace.arithmetic import Expression, Index, Operand, products, total
 
 Axes = tuple[str, ...]
+Reach = tuple[int | None, ...]  # an index in which None stands for a whole axis
 
 TOKEN_VECTORS: Axes = ("batch", "token", "feature")
 ATTENTION_MAP: Axes = ("batch", "head", "query", "key")
+
+
+def along(line: Reach, entry: int) -> Index:
+    return tuple(entry if each is None else each for each in line)
 
 
 class Reader:
@@ -32,6 +37,9 @@ class Reader:
         name, values = self.name_of(tensor), tensor.movedim(axis, -1)[fixed].tolist()
         return [Operand(name, (*fixed[:axis], i, *fixed[axis:]), value) for i, value in enumerate(values)]
 
+    def dot(self, left: Tensor, left_line: Reach, right: Tensor, right_line: Reach) -> Expression:
+        return total(products(self.along(left, *left_line), self.along(right, *right_line)))
+
 
 class Operation(ABC):
     """Holds the tensors that one step read. Nothing is worked out until a cell is asked about."""
@@ -49,6 +57,10 @@ class Operation(ABC):
     @abstractmethod
     def explain(self, index: Index, read: Reader) -> Expression:
         """The arithmetic of one cell of the result."""
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        """The result's cells that may read this cell of an operand. Unless overridden, as in broadcasting."""
+        return tuple(entry if size > 1 else None for entry, size in zip(cell, operand.shape, strict=True))
 
 
 class SameAxes(Operation):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from transformer.trace.arithmetic import Constant, Expression, Index, apply
-from transformer.trace.operations.base import TOKEN_VECTORS, FixedAxes, Reader
+from transformer.trace.operations.base import TOKEN_VECTORS, FixedAxes, Reach, Reader
 
 
 @dataclass
@@ -33,6 +33,9 @@ class Lookup(FixedAxes):
         row = read(self.ids, batch, token)
         entry = apply("row_of", row, read(self.table, int(row.value), feature))
         return entry * apply("sqrt", self.table.shape[1]) if self.scaled else entry
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        return (None, None, cell[1])
 
 
 @dataclass

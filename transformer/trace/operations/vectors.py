@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from transformer.trace.arithmetic import Constant, Expression, Index, apply, products, total
-from transformer.trace.operations.base import Axes, Operation, Reader, SameAxes
+from transformer.trace.arithmetic import Constant, Expression, Index, apply, total
+from transformer.trace.operations.base import Axes, Operation, Reach, Reader, SameAxes
 
 
 class Weights(NamedTuple):
@@ -36,8 +36,13 @@ class Linear(Operation):
     def explain(self, index: Index, read: Reader) -> Expression:
         batch, token, feature = index[0], index[-2], index[-1]
         row = index[1] * self.d_k + feature if self.d_k else feature
-        weighted = total(products(read.along(self.x, batch, token, None), read.along(self.layer.weight, row, None)))
+        weighted = read.dot(self.x, (batch, token, None), self.layer.weight, (row, None))
         return weighted if self.layer.bias is None else weighted + read(self.layer.bias, row)
+
+    def reach(self, operand: Tensor, cell: Index) -> Reach:
+        if operand is self.x:
+            return (cell[0], None, cell[1], None) if self.d_k else (cell[0], cell[1], None)
+        return (None, cell[0] // self.d_k, None, cell[0] % self.d_k) if self.d_k else (None, None, cell[0])
 
 
 @dataclass
@@ -79,7 +84,7 @@ ACTIVATION_ARITHMETIC: dict[str, Callable[[Expression], Expression]] = {
     "relu": lambda x: apply("max", 0, x),
     "gelu": lambda x: x * 0.5 * (Constant(1) + apply("erf", x / apply("sqrt", 2))),
     "gelu_tanh": _gelu_tanh,
-    "silu": lambda x: x / (Constant(1) + apply("exp", apply("negate", x))),
+    "silu": lambda x: x / (Constant(1) + apply("exp", -x)),
 }
 
 
