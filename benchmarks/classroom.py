@@ -12,7 +12,8 @@ from benchmarks.harness import Server, serving
 from benchmarks.interaction import LONG
 from benchmarks.visitor import Sighting, Visitor, foreign, streamlit_session
 
-VISITORS = 100
+VISITORS, TEACHERS = 100, 10
+STEPS_A_PUPIL = 10
 THINKING = (2.0, 6.0)  # seconds between one person's actions
 WHO, WHAT = ("I", "We", "They", "You"), ("have", "want", "bought", "saw", "need", "sold")
 THINGS = ("cats", "books", "apples", "cars", "pens", "eggs")
@@ -63,6 +64,26 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
     return report
 
 
+def teacher(server: Server, number: int, seconds: float) -> Report:
+    """Teaches a pair with its own number in it, a step at a time, and then starts again with another."""
+    draw, deadline = random.Random(number), time.monotonic() + seconds
+    visitor, report = Visitor(server.port, ""), Report(set())
+    time.sleep(draw.uniform(0, 30))
+    with streamlit_session(server.port):
+        while time.monotonic() < deadline:
+            if report.actions % STEPS_A_PUPIL == 0:
+                visitor.text = f"{draw.choice(WHO)} {draw.choice(WHAT)} {100 + number} {draw.choice(THINGS)}."
+                visitor.run = {"target": f"这里有{100 + number}个。"}
+                visitor.do(page="learning", part="teach")
+            time.sleep(draw.uniform(*THINKING))
+            visitor.do({"to": "teach"})
+            visitor.finish()
+            report.actions += 1
+            if str(100 + number) not in "".join(bar["label"][0] for bar in visitor.block("bars")["bars"]):
+                raise RuntimeError(f"visitor {number} was shown another's lesson")
+    return Report(visitor.sightings, actions=report.actions)
+
+
 def heavy_user(server: Server, seconds: float) -> Report:
     """Once a minute, in turn: a 128-token sentence, a head sweep, or a race."""
     visitor, turns = Visitor(server.port, ""), int(seconds // 60)
@@ -89,7 +110,9 @@ def main(seconds: float) -> int:
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
         alone = student(server, VISITORS, 40, pace=15)  # quicker, for enough steps to rank
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.1f} ms", flush=True)
-        running = [pool.submit(student, server, number, seconds) for number in range(VISITORS - 1)]
+        running = [
+            pool.submit(teacher if each < TEACHERS else student, server, each, seconds) for each in range(VISITORS - 1)
+        ]
         running.append(pool.submit(heavy_user, server, seconds))
         memory = []
         for _ in range(10):

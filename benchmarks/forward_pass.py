@@ -1,29 +1,14 @@
 """Our fully recorded pass of distilgpt2, against `transformers` and TransformerLens."""
 
-import random
-import time
-from collections.abc import Callable
-from statistics import median
 
 import torch
 from transformer_lens import TransformerBridge
 from transformers import AutoModelForCausalLM
 
 import transformer
+from benchmarks.timing import race
 
 NAME = "distilbert/distilgpt2"
-ROUNDS, WARM_UP = 25, 2
-
-
-def race(passes: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """Median milliseconds of each, taking turns in shuffled order."""
-    times: dict[str, list[float]] = {name: [] for name in passes}
-    for turn in range(WARM_UP + ROUNDS):
-        for name in random.Random(turn).sample(list(passes), len(passes)):
-            start = time.perf_counter()
-            passes[name]()
-            times[name].append(1000 * (time.perf_counter() - start))
-    return {name: median(each[WARM_UP:]) for name, each in times.items()}
 
 
 @torch.no_grad()

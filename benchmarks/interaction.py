@@ -82,6 +82,21 @@ def what_if(page: Page, turn: int) -> float:
     return milliseconds
 
 
+def one_step(page: Page, turn: int) -> float:
+    """Until the loss curve, which is drawn last, has its new point."""
+    press = page.get_by_role("button", name="One step").click
+    return timed(page, press, changed(page, text_of("[data-key=taught-loss] .gtitle")))
+
+
+def another_snapshot(page: Page, turn: int) -> float:
+    """A new sentence each time, so that the server remembers no run of it."""
+    type_sentence(page, SENTENCES[turn + 1])
+    slider = page.locator('[data-id="at"]')
+    key = "ArrowRight" if turn % 12 < 6 else "ArrowLeft"
+    return timed(page, lambda: slider.press(key), changed(page, text_of("[data-key=neighbours]")))
+
+
+GRADIENT = "/learning?tour=off&step=grad.decoder.2.cross_attention.masked&target=My friend wants to read a book in the library."
 SCORES = "/?tour=off&step=encoder.0.self_attention.scores"
 FROM_THE_TOP = "/?tour=off&step=encoder.0.self_attention.q"
 FROM_THE_END = "/?tour=off&step=encoder.0.self_attention.norm.normalized&layer=1"
@@ -95,15 +110,24 @@ CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
     ("a click, 128 tokens", SCORES, LONG, click, None),
     ("an edited table cell", "/norms?", SENTENCES[0], edit_cell, 4),
     ("a what-if", "/what_if?", SENTENCES[0], what_if, 5),
+    ("a click on a gradient", GRADIENT, SENTENCES[0], click, 3),
+    (
+        "a training step",
+        "/learning?part=teach&target=Today I would like to read at the library.",
+        SENTENCES[0],
+        one_step,
+        8,
+    ),
+    ("another snapshot", "/learning?part=replay", SENTENCES[0], another_snapshot, 8),
 ]
 
 
-def main() -> None:
+def main(wanted: str) -> None:
     with serving() as app, serving(EMPTY_APP, "--server.port") as empty, chromium() as browser:
         yardstick, page, megabytes = new_page(browser), new_page(browser), 0.0
         yardstick.goto(empty.url)
         yardstick.get_by_text("run 1").wait_for()
-        for name, path, text, action, target in CASES:
+        for name, path, text, action, target in (case for case in CASES if wanted in case[0]):
             page.goto(f"{app.url}{path}&text={text}")
             ours, theirs = [], []
             for turn in range(WARM_UP + REPEATS):  # in turns, so that both meet the same conditions
@@ -119,4 +143,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(" ".join(sys.argv[1:]))

@@ -66,6 +66,7 @@ class Visitor:
     def __init__(self, port: int, text: str) -> None:
         self.port, self.page, self.text = port, "walkthrough", text
         self.places: dict[str, dict[str, str]] = {}
+        self.run: dict[str, str] = {}  # besides the text
         self.answer: Any = None
         self.sightings: set[Sighting] = set()
 
@@ -74,7 +75,7 @@ class Visitor:
         self.page = page or self.page
         self.places[self.page] = self.places.get(self.page, {}) | values
         seconds, self.answer = self.ask(list(actions))
-        self.places[self.page] = self.answer["place"]
+        self.run, self.places[self.page] = self.answer["run"], self.answer["place"]
         for action in self.answer["ahead"]:
             self.ask([action])
         return seconds
@@ -85,7 +86,8 @@ class Visitor:
             self.do(later["action"])
 
     def ask(self, actions: list[Any]) -> tuple[float, Any]:
-        request = {"page": self.page, "run": {"text": self.text}, "place": self.places[self.page], "actions": actions}
+        run = self.run | {"text": self.text}
+        request = {"page": self.page, "run": run, "place": self.places[self.page], "actions": actions}
         start = time.perf_counter()
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
             connection.request("POST", "/glass/screen", json.dumps(request), {"Content-Type": "application/json"})

@@ -1,3 +1,3 @@
 """One short script a page. Each defines `PAGE`: which sections make its screen."""
 
-NAMES = ("walkthrough", "attention", "norms", "why_attention", "positions", "decoding", "what_if")
+NAMES = ("walkthrough", "attention", "norms", "why_attention", "positions", "decoding", "what_if", "learning")

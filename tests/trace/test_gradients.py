@@ -62,7 +62,9 @@ def small_model(request, family_folders, pocket):
 def test_every_gradient_is_explained(small_model):
     trace = backward(small_model)
     floats = [name for name, tensor in trace.items() if tensor.is_floating_point() and not name.startswith("grad.")]
-    assert set(gradients(trace)) == {f"grad.{name}" for name in [*floats, *dict(small_model.network.named_parameters())]}
+    assert set(gradients(trace)) == {
+        f"grad.{name}" for name in [*floats, *dict(small_model.network.named_parameters())]
+    }
     assert_explained(trace)
 
 
@@ -124,13 +126,18 @@ def test_following_a_gradients_operands_leads_up_to_the_loss(pocket):
     trace[name].fill_(99)
     assert trace.explain(name, index).value == pytest.approx(expected, abs=1e-6)
     while name != "grad.loss":
-        name, index = next((each.name, each.index) for each in trace.explain(name, index).operands if "grad." in each.name)
+        name, index = next(
+            (each.name, each.index) for each in trace.explain(name, index).operands if "grad." in each.name
+        )
     assert trace.explain(name, index).value == 1
 
 
 def test_every_switch_is_explained(small_model):
     switches, draw = small_model.switches, random.Random(2)
-    for off in (draw.sample(list(switches), 5), [each for each in switches if "norm" not in each and "head" not in each]):
+    for off in (
+        draw.sample(list(switches), 5),
+        [each for each in switches if "norm" not in each and "head" not in each],
+    ):
         assert_explained(backward(small_model, edits=without(switches, off)))
 
 
@@ -138,7 +145,9 @@ def test_without_a_residual_the_sublayer_gets_the_whole_gradient(pocket):
     trace = pocket.run(TEXT, TARGET, edits=without(pocket.switches, [f"{ATTENTION}.residual"]), backward=True)
     assert torch.equal(trace[f"grad.{ATTENTION}.output"], trace[f"grad.{ATTENTION}.residual"])
     assert not trace.step(f"{ATTENTION}.output").edited
-    assert f"grad.{ATTENTION}.residual" not in {each.name for each in trace.explain("grad.encoder.input", (0, 1, 1)).operands}
+    assert f"grad.{ATTENTION}.residual" not in {
+        each.name for each in trace.explain("grad.encoder.input", (0, 1, 1)).operands
+    }
 
 
 def test_any_function_may_edit(pocket):

@@ -131,7 +131,9 @@ class Model:
             raise InputError("nothing_to_score")
         return learning.Answers(list(range(len(given) - 1, len(given) + len(new) - 1)), new)
 
-    def masked_tokens(self, source: Tokens, target: str | Sequence[int] | None, edits: Edits | None) -> learning.Answers:
+    def masked_tokens(
+        self, source: Tokens, target: str | Sequence[int] | None, edits: Edits | None
+    ) -> learning.Answers:
         """A model with no decoder is scored at its masks."""
         masked = self.masks_in(source)
         if not masked:

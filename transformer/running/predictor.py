@@ -21,15 +21,15 @@ class KeyValueCache(Editor):
 
     def __init__(self, earlier: dict[Address, Tensor], edits: Edits | None) -> None:
         super().__init__(edits)
-        self.earlier = earlier
+        self.cached = earlier
         self.kept: dict[Address, Tensor] = {}
 
     def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
         if address.role in ("k", "v"):
-            if self.earlier:
-                value = torch.cat([self.earlier[address], value], dim=2) if value.shape[2] else self.earlier[address]
+            if self.cached:
+                value = torch.cat([self.cached[address], value], dim=2) if value.shape[2] else self.cached[address]
             self.kept[address] = value
-        elif self.earlier and address.role in ("input", "causal_mask"):
+        elif self.cached and address.role in ("input", "causal_mask"):
             value = value[:, -1:]
         return super().hear(address, value, operation) if self.edits else value
 

@@ -55,5 +55,5 @@ def _through(formula: Formula, place: int, gradient: Expression) -> Expression:
         case "max", _:
             return gradient * apply("less", other, own)
         case "keep_if", 0:
-            return math.prod(formula.arguments[1:], start=gradient)  # type: ignore[call-overload, no-any-return]
+            return math.prod(formula.arguments[1:], start=gradient)
     raise NotImplementedError(f"the derivative of {formula.operator}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -146,5 +146,5 @@ def _cells(reach: Reach, result: Tensor) -> Iterator[Index]:
     return product(*(range(size) if entry is None or size == 1 else [entry] for entry, size in entries))
 
 
-def _summed(terms: list[Expression]) -> Expression:
+def _summed(terms: Sequence[Expression]) -> Expression:
     return total(terms) if len(terms) > 1 else terms[0] if terms else Constant(0)

@@ -11,11 +11,13 @@ from cachetools import LRUCache, cached
 from transformer.checkpoints import hub
 from transformer.checkpoints.loading import BUNDLED, load, on_disk
 from transformer.errors import InputError
+from transformer.labs.teaching import Pupil
 from transformer.running.model import Model
-from transformer.running.run import Run
+from transformer.running.run import Run, Weights
 from transformer.trace.trace import Trace
 from transformer.ui.hosting import OFFERED
 from transformer.ui.memory import RESULTS
+from transformer.ui.pupils import PUPILS
 
 MAX_LOADED_MODELS = 2  # besides the bundled ones and those that the host named
 MOST_BROUGHT = 8
@@ -26,8 +28,13 @@ Result = TypeVar("Result")
 class LoadedModels(LRUCache[str, Model]):
     def popitem(self) -> tuple[str, Model]:
         name, model = super().popitem()
-        RESULTS.forget(model)
+        _forget(model)
         return name, model
+
+
+def _forget(model: Model) -> None:
+    PUPILS.forget(model)
+    RESULTS.forget(model)
 
 
 BROUGHT = LRUCache[str, Path](MOST_BROUGHT)  # what the host has opened in the app, and where it is
@@ -49,7 +56,7 @@ def bring(name: str) -> None:
         raise InputError("unknown_model", model=name)
     with _loading:
         if name in LOADED:
-            RESULTS.forget(LOADED.pop(name))
+            _forget(LOADED.pop(name))
         _load(name, folder.absolute())
 
 
@@ -79,8 +86,11 @@ class ServerLibrary:
                 _load(name, folder)
             return LOADED[name]
 
+    def pupil(self, weights: Weights) -> Pupil:
+        return PUPILS.after(self.model(weights.model), weights.snapshot, weights.lessons)
+
     def trace(self, run: Run) -> Trace:
-        model = self.model(run.model)
+        model = self.pupil(run.weights).model
         return RESULTS.get((model, run), lambda: run.trace(model), may_be_large=run.model not in BUNDLED)
 
     def remembered(self, key: Any, compute: Callable[[], Result]) -> Result:

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import pandas as pd
 import torch
@@ -42,6 +43,7 @@ class Results:
     def __init__(self, max_bytes: int, max_count: int) -> None:
         self.usual = LRUCache[Any, Any](max_bytes, getsizeof=lambda entry: max(entry[1], max_bytes / max_count))
         self.large = LRUCache[Any, Any](1)
+        self.forgotten = WeakValueDictionary[int, Any]()  # by id; a request may still be working with one
         self.lock = threading.Lock()
 
     def get(self, key: tuple[Any, ...], compute: Callable[[], Result], may_be_large: bool = False) -> Result:
@@ -52,13 +54,15 @@ class Results:
         if entry is None:
             entry = (result := compute(), size_of(result))
             with self.lock:
-                (self.large if entry[1] > self.usual.maxsize else self.usual)[key] = entry
+                if not any(id(part) in self.forgotten for part in key):
+                    (self.large if entry[1] > self.usual.maxsize else self.usual)[key] = entry
         found: Result = entry[0]
         return found
 
     def forget(self, part: object) -> None:
         """Everything whose key holds `part`."""
         with self.lock:
+            self.forgotten[id(part)] = part
             for cache in (self.usual, self.large):
                 for key in [key for key in cache if any(each is part for each in key)]:
                     del cache[key]

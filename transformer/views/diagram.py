@@ -15,7 +15,7 @@ _NORM_NAMES = {"layer": "LayerNorm", "batch": "BatchNorm", "rms": "RMSNorm"}
 def box_of(address: Address, config: Config) -> str:
     role = address.role
     if not address.stack:
-        return role if role in ("probabilities", naming.NEXT_WORD) else "logits"
+        return role if role in ("probabilities", naming.NEXT_WORD) else "loss" if role.endswith("loss") else "logits"
     if address.layer is None:
         if address.norm:
             return "norm"

@@ -50,18 +50,23 @@ class Writer:
         self.has_long_sum = False
         self.extra = 0
 
-    def line(self, subject: str, expression: Expression) -> Payload:
-        """subject = the expression in digits = its last operation alone = its value."""
+    def line(self, subject: str, expression: Expression, digits: int = 0) -> Payload:
+        """subject = the expression in digits = its last operation alone = its value. All get `digits` more."""
         self.extra = next(
-            (extra for extra in range(MOST_EXTRA_DIGITS) if self.adds_up(expression, extra)), MOST_EXTRA_DIGITS
+            (extra for extra in range(digits, MOST_EXTRA_DIGITS) if self.adds_up(expression, extra)), MOST_EXTRA_DIGITS
         )
         pieces = self.write(expression)
         if isinstance(expression, Formula) and expression.operator == "divide":
             top, bottom = expression.arguments
             if isinstance(top, Formula) or isinstance(bottom, Formula):
                 pieces.append(f" = {number(top.value, self.extra)} / {number(bottom.value, self.extra)}")
-        shown = pieces if pieces != [number(expression.value)] else []
-        return {"subject": subject, "pieces": shown, "value": number(expression.value), "long": self.has_long_sum}
+        value = number(expression.value, digits)
+        return {
+            "subject": subject,
+            "pieces": pieces if pieces != [value] else [],
+            "value": value,
+            "long": self.has_long_sum,
+        }
 
     def adds_up(self, expression: Expression, extra: int) -> bool:
         """Whether a calculator, given the digits as written, comes to the value."""

@@ -46,9 +46,10 @@ def curves(
     y: str,
     colours: Sequence[int] = (0, 1, 2, 3),
     markers: bool = True,
+    tag: str = "",
     **more: Any,
 ) -> Block:
-    """A line for each column, against the index, whose name titles the x axis."""
+    """A line for each column, against the index, whose name titles the x axis. With a `tag`, a point can be picked."""
     traces = [
         {
             "x": numbers.index.tolist(),
@@ -57,7 +58,10 @@ def curves(
             "mode": "lines+markers" if markers else "lines",
             "line": {"color": COLOURS[colours[place]], "dash": DASHES[place]},
             "marker": {"symbol": MARKERS[place], "size": 6},
+            "customdata": [{"why": f"{tag},{row},{place}"} for row in range(len(numbers))] if tag else None,
         }
         for place, name in enumerate(numbers.columns)
     ]
-    return chart(key, traces, layout(title, str(numbers.index.name), y, showlegend=True, **more), numbers.reset_index())
+    return chart(
+        key, traces, layout(title, str(numbers.index.name), y, **{"showlegend": True} | more), numbers.reset_index()
+    )

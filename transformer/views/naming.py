@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from transformer.trace.address import Address
+from transformer.trace.address import GRADIENT, Address
+from transformer.trace.operations import Linear, Rescale
 from transformer.trace.trace import Trace
 
 NEXT_WORD = "next_word"  # a last stop after the recorded steps, which shows the choice of each token
@@ -16,7 +17,7 @@ _SYMBOLS = {
     "hidden": "H", "activation": "H′", "content": "U", "gated": "G", "feed_forward_output": "R", "mean": "μ",
     "variance": "σ²", "mean_square": "m²", "normalized": "X̂", "norm_output": "Y", "stack_output": "Y",
     "output_layer_scaled": "X′", "output_layer_hidden": "H", "output_layer_activation": "H′", "logits": "L",
-    "probabilities": "P",
+    "probabilities": "P", "token_loss": "ℓ", "loss": "loss",
 }  # fmt: skip
 
 # The vectors that flow from one sublayer to the next. Whatever reads them calls them X.
@@ -52,12 +53,26 @@ def symbol(address: Address, as_operand: bool = False) -> str:
     return "X" if as_operand and part(address) in _STREAM else _SYMBOLS[part(address)]
 
 
+def symbol_in(trace: Trace, name: str) -> str:
+    """Of a step, a parameter, or the gradient of either."""
+    if name in trace:
+        address = trace.address(name)
+        return f"∇{symbol_in(trace, address.forward.name)}" if address.gradient else symbol(address)
+    reader, tensor = trace.step(trace.readers[name][0]), trace.parameters[name]
+    if isinstance(reader.operation, Rescale):
+        return "γ" if tensor is reader.operation.gamma else "β"
+    if not isinstance(reader.operation, Linear):
+        return "E"
+    return ("W" if tensor.ndim == 2 else "b") + subscript(reader.address)
+
+
 def subscript(address: Address) -> str:
     return _SUBSCRIPTS.get(part(address), "")
 
 
 def colour(trace: Trace, name: str) -> str:
-    """ "q", "k" or "v" for those steps and their weights; otherwise ""."""
+    """ "q", "k" or "v" for those steps, their weights and the gradients of both; otherwise ""."""
+    name = name.removeprefix(GRADIENT)
     steps = [name] if name in trace else trace.readers.get(name, [])
     return _COLOURS.get(trace.address(steps[0]).role, "") if steps else ""
 

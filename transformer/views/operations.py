@@ -178,11 +178,23 @@ def rescale(operation: op.Rescale, sheet: Sheet) -> View:
     return View("{1} ⊙ {0} {2}", [*operands, replace(sheet.operand(operation.beta, "f", symbol="+ β"), below=True)])
 
 
+def surprise(operation: op.Surprise, sheet: Sheet) -> View:
+    p = sheet.operand(operation.probabilities, "biv")
+    answers = [operation.positions.index(each) if each in operation.positions else -1 for each in p.rows.indices]
+    formula = phrase("steps.surprise_formula", sheet.language, p="{0}")
+    return View(formula, [replace(p, rows=replace(p.rows, link="a", keys=answers))], sign="→")
+
+
+def average(operation: op.Average, sheet: Sheet) -> View:
+    return View("Σ {0} / n", [sheet.operand(operation.x, "ba")], sign="→")
+
+
 # By the operation's `kind`.
 VIEWS: dict[str, Callable[[Any, Sheet], View]] = {
     view.__name__: view
     for view in (
         given, lookup, sinusoid, padding_mask, causal_mask, linear, add, multiply, copy, activation, dot, scale, rotate,
         relative_bias, mask, softmax, weighted_sum, concat, mean, mean_square, variance, running, normalize, rescale,
+        surprise, average,
     )
 }  # fmt: skip

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
+from transformer.running.run import Weights
 from transformer.running.switches import WHOLE_MODEL
 from transformer.trace.trace import Trace
 from transformer.views import blocks
@@ -70,7 +71,7 @@ def _remarks(visit: Visit) -> Iterator[str]:
         yield say("shell.untrained_remark")
     elif transcript.forced:
         yield say("shell.forced_remark")
-    elif model.name in TWINS.values():
+    elif model.name in TWINS.values() and visit.run.weights == Weights(visit.run.model):
         failing = example and example.fails
         yield (
             say("shell.failing_remark", reference=example.reference)
@@ -102,6 +103,10 @@ def _unknown(visit: Visit) -> Block | None:
 def _badges(visit: Visit) -> Block | None:
     run, say = visit.run, visit.say
     badges: list[tuple[str, str, tuple[str, ...]]] = []
+    if run.snapshot is not None:
+        badges.append(("snapshot", say("shell.snapshot_badge", step=run.snapshot), ("snapshot", "taught", "picks")))
+    if run.lessons:
+        badges.append(("taught", say("shell.taught_badge", count=len(run.lessons)), ("taught", "picks")))
     if run.off:
         names = [say(f"what_if.{switch}") if switch in WHOLE_MODEL else switch for switch in run.off]
         listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)

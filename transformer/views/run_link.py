@@ -1,14 +1,17 @@
 """A run as the values of a link, and back."""
 
+from dataclasses import replace
+
 from transformer.running.decoding import Sampling
 from transformer.running.model import Model
 from transformer.running.run import Run
+from transformer.views import lessons
 from transformer.views.link import Link
 
 WIDEST_BEAM = 5
 
 DECODING = ("picks", "temperature", "top_k", "top_p", "seed", "beams")
-FIELDS = ("model", "text", "target", *DECODING, "off")
+FIELDS = ("model", "text", "target", *DECODING, "off", "snapshot", "taught")
 
 
 def read_tokens(link: Link, name: str, model: Model) -> tuple[int, ...]:
@@ -20,6 +23,15 @@ def read_tokens(link: Link, name: str, model: Model) -> tuple[int, ...]:
 
 
 def read_run(link: Link, name: str, model: Model) -> Run:
+    snapshot = link.choice("snapshot", ["", *model.snapshots])
+    taught = lessons.from_text(link.get("taught") or "[]")
+    if taught is None:
+        link.mistaken("taught", "")
+    run = _as_shipped(link, name, model)
+    return replace(run, snapshot=snapshot if isinstance(snapshot, int) else None, lessons=taught or ())
+
+
+def _as_shipped(link: Link, name: str, model: Model) -> Run:
     writes = model.config.decoder_layers > 0
     target = link.get("target") if writes and link.get("target").strip() else None
     off = link.choices("off", list(model.switches))
@@ -41,6 +53,7 @@ def run_values(run: Run) -> dict[str, str]:
     link, sampling = Link(), run.sampling
     link.write(model=run.model, text=run.text, target=run.target, picks=run.picks or None, off=run.off or None)
     link.write(beams=run.beams if run.beams > 1 else None)
+    link.write(snapshot=run.snapshot, taught=lessons.as_text(run.lessons) if run.lessons else None)
     if sampling.temperature:
         link.write(temperature=sampling.temperature, top_k=sampling.top_k, top_p=sampling.top_p, seed=sampling.seed)
     return link.values

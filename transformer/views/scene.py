@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from transformer.catalogue import phrase
 from transformer.trace.operations.base import SameAxes
+from transformer.trace.recorder import Step
 from transformer.views import naming
 from transformer.views.digits import Writer, isolated, number
 from transformer.views.operations import VIEWS, View
@@ -19,14 +20,15 @@ def lesson_text(key: str, language: str, columns: bool) -> str:
     return phrase(key, language, row=row, column=column)
 
 
-def step_scene(sheet: Sheet, columns: bool, whole: bool) -> Payload:
+def step_scene(sheet: Sheet, columns: bool, whole: bool, lesson: str = "") -> Payload:
+    """`lesson` is how the keys of its title and text begin, if not as in the forward pass."""
     trace, name, language = sheet.trace, sheet.name, sheet.language
+    lesson = lesson or f"steps.{naming.lesson(trace, name)}"
     step = trace.step(name)
     view = VIEWS[step.operation.kind](step.operation, sheet)
     result = sheet.result()
     if columns and result.scale != "plain":  # ids alone stand side by side in either notation
-        view, result = _turned(view), result.transposed()
-    lesson = naming.lesson(trace, name)
+        view, result = turned(view), result.transposed()
     explanation = trace.explain(name, sheet.cell)
     writer = Writer(trace, language, whole, columns, swap_factors=columns and view.in_columns is not None)
 
@@ -34,13 +36,13 @@ def step_scene(sheet: Sheet, columns: bool, whole: bool) -> Payload:
     if columns and view.in_columns:
         operands[0], operands[2] = operands[2], operands[0]
     return {
-        "title": phrase(f"steps.{lesson}_title", language),
-        "text": lesson_text(f"steps.{lesson}_text", language, columns),
-        "formula": _formula(view, result),
-        "source": {"file": PurePath(step.file).name, "line": step.line_number, "code": step.source},
-        "quote": trace.transcript.text if lesson == "tokens" else "",
+        "title": phrase(f"{lesson}_title", language),
+        "text": lesson_text(f"{lesson}_text", language, columns),
+        "formula": [[result.title, result.role], [" = ", ""], *right_side(view)] if view.formula else [],
+        "source": source_of(step),
+        "quote": trace.transcript.text if lesson == "steps.tokens" else "",
         "panels": payloads([*operands, view.sign, result] if operands else [result]),
-        "arithmetic": [writer.line(_cell_name(result), explanation.expression)],
+        "arithmetic": [writer.line(cell_name(result), explanation.expression)],
         "note": phrase("steps.edited", language, value=number(explanation.value)) if explanation.edited else "",
     }
 
@@ -52,7 +54,7 @@ def parameter_scene(sheet: Sheet) -> Payload:
         "title": phrase("steps.parameter_title", sheet.language),
         "text": phrase("steps.parameter_text", sheet.language),
         "panels": payloads([panel]),
-        "arithmetic": [Writer(sheet.trace, sheet.language).line(_cell_name(panel), explanation.expression)],
+        "arithmetic": [Writer(sheet.trace, sheet.language).line(cell_name(panel), explanation.expression)],
     }
 
 
@@ -64,33 +66,37 @@ def _leading_to(result: Panel, item: Panel | str, sheet: Sheet) -> Panel | str:
     return replace(item, selects=result.name) if trace.tensor(item.name).shape == trace[result.name].shape else item
 
 
-def _turned(view: View) -> View:
-    """The same view with tokens in columns. A weight matrix, transposed before, now stands as it is stored."""
+def turned(view: View) -> View:
+    """The same view with tokens in columns. A weight matrix in a product gains or loses its ᵀ."""
 
     def turn(panel: Panel) -> Panel:
-        title = panel.title.removesuffix("ᵀ") if panel.title.startswith(("W", "E")) else panel.title
+        title = panel.title
+        if view.in_columns and title.startswith(("W", "E")):
+            title = f"{title}ᵀ".removesuffix("ᵀᵀ")
         return replace(panel.transposed(), title=title, below=False)
 
     operands = [item if isinstance(item, str) else turn(item) for item in view.operands]
     return replace(view, formula=view.in_columns or view.formula, operands=operands)
 
 
-def _formula(view: View, result: Panel) -> list[list[str]]:
-    """[text, role] pieces."""
-    if not view.formula:
-        return []
+def source_of(step: Step) -> Payload:
+    return {"file": PurePath(step.file).name, "line": step.line_number, "code": step.source}
+
+
+def right_side(view: View) -> list[list[str]]:
+    """The formula, as [text, role] pieces."""
     panels = [item for item in view.operands if isinstance(item, Panel)]
-    pieces = [[result.title, result.role], [" = ", ""]]
+    pieces = []
     for place, part in enumerate(re.split(r"\{(\d)\}", view.formula)):
         pieces.append([panels[int(part)].title, panels[int(part)].role] if place % 2 else [part, ""])
     return pieces
 
 
-def _cell_name(panel: Panel) -> str:
+def cell_name(panel: Panel) -> str:
     """ "A[cat, 3]": the selected cell, by its row and column as they are drawn."""
     names = []
     for axis in (panel.rows, panel.columns):
         if axis.name and axis.dimension is not None:
             entry = panel.index[axis.dimension]
             names.append(isolated(axis.labels[axis.indices.index(entry)]) if axis.labels else str(entry))
-    return f"{panel.title}[{', '.join(names)}]"
+    return f"{panel.title}[{', '.join(names)}]" if names else panel.title

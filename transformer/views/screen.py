@@ -8,7 +8,7 @@ from transformer.catalogue import LANGUAGES, phrase
 from transformer.errors import InputError
 from transformer.running.model import Model
 from transformer.running.run import Run
-from transformer.views import blocks, standalone
+from transformer.views import blocks, lessons, standalone
 from transformer.views.bar import bar
 from transformer.views.examples import EXAMPLES, example_of
 from transformer.views.link import FORMAT, Link
@@ -17,6 +17,8 @@ from transformer.views.page import Page, section
 from transformer.views.panel import Payload
 from transformer.views.run_link import read_run, run_values
 from transformer.views.visit import Library, Visit
+
+WITH_THE_MODEL = dict.fromkeys(("picks", "snapshot", "taught"))
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,17 @@ def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
         problems.append(blocks.text(phrase("errors.no_decoder", language, model=name), "notice"))
 
     run = _joined(read_run(typed, name, model), model)
+    try:
+        library.pupil(run.weights)
+    except InputError as error:
+        problems.append(blocks.text(error.message(language), "problem"))
+        run = replace(run, snapshot=None, lessons=())
+    try:
+        for _ in (action for action in request.actions if action.get("to") == "teach"):
+            run = _taught(run, lessons.learning_rate(place), library)
+            typed.write(target=None)
+    except InputError as error:
+        problems.append(blocks.text(error.message(language), "problem"))
     visit = Visit(library, run if any_run else run.plain(), place, language, request.actions, carried=run)
     try:
         library.trace(visit.run)
@@ -105,13 +118,20 @@ def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
     return Arrival(visit, typed, problems)
 
 
+def _taught(run: Run, rate: float, library: Library) -> Run:
+    """One more step, unless the model refuses it."""
+    further = lessons.with_one_more(run, rate)
+    library.pupil(further.weights)
+    return further
+
+
 def _linked_model(typed: Link, library: Library) -> tuple[str, Model]:
     usual = library.names()[0]
     try:
         return typed.get("model", usual), library.model(typed.get("model", usual))
     except InputError:
         typed.mistaken("model", usual)
-        typed.write(picks=None)
+        typed.write(**WITH_THE_MODEL)
         return usual, library.model(usual)
 
 
@@ -120,7 +140,7 @@ def _change_model(typed: Link, model: Model, text: str | None) -> None:
     example = example_of(typed.get("text"))
     if text is None and example is not None and example not in EXAMPLES[model.family]:
         text = EXAMPLES[model.family][0].text
-    typed.write(picks=None)
+    typed.write(**WITH_THE_MODEL)
     if text is not None:
         typed.write(text=text, target=None)
 

@@ -1,6 +1,7 @@
 """Cuts the matrices that one step's view shows out of the tensors of a trace."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -13,12 +14,19 @@ from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Axis, Panel, Scale
 
-TOKEN_AXES = ("token", "query", "key")
+TOKEN_AXES = ("token", "query", "key", "answer")
 WINDOW = 128  # features shown at once; the window follows the selected cell
 LIKELIEST = 8  # words shown from a large vocabulary
 SMALL_VOCABULARY = 16
 
-_LETTERS = {"batch": "b", "head": "h", "token": "i", "query": "i", "key": "j", "feature": "f", "vocabulary": "f"}
+_LETTERS = {
+    "batch": "b", "head": "h", "token": "i", "query": "i", "key": "j", "feature": "f", "vocabulary": "f", "answer": "a",
+    "row": "o", "column": "f",
+}  # fmt: skip
+
+
+def letters_of(axes: Sequence[str]) -> str:
+    return "".join(_LETTERS.get(axis, "_") for axis in axes)
 
 
 class Sheet:
@@ -27,13 +35,25 @@ class Sheet:
     def __init__(self, trace: Trace, vocabulary: Vocabulary, name: str, cell: Index, language: str) -> None:
         self.trace, self.vocabulary, self.name, self.cell, self.language = trace, vocabulary, name, cell, language
         self.axes = trace.axes(name) if name in trace else ()
-        self.letters = "".join(_LETTERS.get(axis, "_") for axis in self.axes)
+        self.letters = self.lettered()
         self.selected = dict(zip(self.letters, cell, strict=False))
-        self.words = self._likeliest_words() if "vocabulary" in self.axes else None
+        self.picked: dict[str, list[int]] = {}  # entries of the result's axes, to show instead of the usual window
+
+    def lettered(self) -> str:
+        return letters_of(self.axes)
+
+    @cached_property
+    def word_letter(self) -> str:
+        """That of the axes which run over the vocabulary, and show only `words`."""
+        return "f" if "vocabulary" in self.axes else ""
+
+    def finished(self, panel: Panel) -> Panel:
+        """Every panel passes through here last."""
+        return panel
 
     def result(self) -> Panel:
-        symbol = naming.symbol(self.trace.address(self.name))
-        return self._panel(symbol, self.name, self.letters, self.letters[-2:], {}, {}, result=True)
+        symbol = naming.symbol_in(self.trace, self.name)
+        return self._panel(symbol, self.name, self.letters, self.letters[-2:], self.picked, {}, result=True)
 
     def operand(
         self,
@@ -57,7 +77,7 @@ class Sheet:
         )
 
     def window(self, letter: str, size: int) -> list[int]:
-        if letter == "f" and self.words is not None:
+        if letter == self.word_letter:
             return self.words
         start = min(self.selected.get(letter, 0), size - 1) // WINDOW * WINDOW
         return list(range(start, min(start + WINDOW, size)))
@@ -66,7 +86,8 @@ class Sheet:
         """The entries shown of the result's last axis."""
         return self.window("f", self.trace[self.name].shape[-1])
 
-    def _likeliest_words(self) -> list[int]:
+    @cached_property
+    def words(self) -> list[int]:
         scores = self.trace[self.name][self.cell[:-1]]
         if len(scores) <= SMALL_VOCABULARY:
             return list(range(len(scores)))
@@ -99,14 +120,15 @@ class Sheet:
         values, flags = cut(tensor), {}
         scale: Scale = "signed" if tensor.is_floating_point() else "mask" if tensor.dtype == torch.bool else "plain"
         address = self.trace.address(name) if name in self.trace else Address()
-        if address.role in ("weights", "probabilities"):
+        role = "" if address.gradient else address.role
+        if role in ("weights", "probabilities"):
             scale = "weights"
-        if address.role == "weights":
+        if role == "weights":
             flags["masked"] = cut(self.trace[address.beside("masked").name]).isneginf() & (values == 0)
         caption = f"{name}  {'×'.join(map(str, tensor.shape))}"
         if name in self.trace and "head" in self.trace.axes(name):
             caption += f" · {phrase('browser.head_number', self.language, number=index[1])}"
-        return Panel(
+        panel = Panel(
             symbol,
             values,
             rows,
@@ -118,8 +140,9 @@ class Sheet:
             index,
             result,
             flags=flags,
-            attention=address.role == "weights",
+            attention=role == "weights",
         )
+        return self.finished(panel)
 
     def _axis(self, name: str, dimension: int, letter: str, picked: list[int] | None) -> Axis:
         size = self.trace.tensor(name).shape[dimension]
@@ -127,7 +150,7 @@ class Sheet:
         labels = None
         if kind in TOKEN_AXES:
             indices, labels = list(range(size)), naming.distinct(self.trace.tokens_along(name, kind).labels)
-        elif letter == "f" and self.words is not None:
+        elif letter == self.word_letter:
             kind, indices, labels = "vocabulary", self.words, [self.vocabulary.label(word) for word in self.words]
         else:
             indices = picked or self.window(letter, size)
@@ -135,5 +158,11 @@ class Sheet:
             return Axis("", [0], 1, [""], dimension)
         if letter in "rc":
             kind = "row" if letter == "r" else "column"
-        keys = None if picked is None else self.features() if letter == "f" else list(range(len(picked)))
+        keys = (
+            None
+            if picked is None or name == self.name
+            else self.features()
+            if letter == "f"
+            else list(range(len(picked)))
+        )
         return Axis(phrase(f"browser.{kind}", self.language), indices, size, labels, dimension, letter, keys)

@@ -6,8 +6,9 @@ from hashlib import sha256
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from transformer.catalogue import phrase
+from transformer.labs.teaching import Pupil
 from transformer.running.model import Model
-from transformer.running.run import Run
+from transformer.running.run import Run, Weights
 from transformer.trace.trace import Trace
 from transformer.views.link import Link
 from transformer.views.panel import Payload
@@ -25,6 +26,8 @@ class Library(Protocol):
     def names(self) -> list[str]: ...
 
     def model(self, name: str) -> Model: ...
+
+    def pupil(self, weights: Weights) -> Pupil: ...
 
     def trace(self, run: Run) -> Trace: ...
 
@@ -45,7 +48,7 @@ class Visit:
 
     @property
     def model(self) -> Model:
-        return self.library.model(self.run.model)
+        return self.library.pupil(self.run.weights).model
 
     @property
     def trace(self) -> Trace:

@@ -7,6 +7,7 @@ from transformer.trace.address import Address
 from transformer.trace.arithmetic import Index
 from transformer.trace.trace import Trace
 from transformer.views import naming
+from transformer.views.diagram import diagram
 from transformer.views.panel import Payload
 
 LONGEST_TRAIL = 200
@@ -30,6 +31,7 @@ TOUR = {
 
 # Axes that remember their selected entry together, so that one token stays selected from step to step.
 _FOCUS = {"query": "token"}
+_OF_ONE_STEP = ("vocabulary", "row", "column")
 
 
 @dataclass
@@ -51,11 +53,7 @@ class Walk:
 
     def __init__(self, place: Place, trace: Trace, config: Config) -> None:
         self.place, self.trace, self.config = place, trace, config
-        self.addresses = {name: step.address for name, step in trace.steps.items()}
-        if trace.target_ids:
-            self.addresses[naming.NEXT_WORD] = TOUR["next_word"]
-        self.names = list(self.addresses)
-        self.order = {name: number for number, name in enumerate(self.names)}
+        self.lay_out()
         place.step = self.nearest(place.step)
         place.layer = self.layer
         place.written = min(place.written, max(len(trace.target_ids) - 1, 0))
@@ -63,6 +61,28 @@ class Walk:
         if place.parameter and not self.holds(place.parameter, place.parameter_cell):
             place.parameter = ""
         place.trail = [each for each in place.trail if each[0] == naming.NEXT_WORD or self.holds(*each)]
+
+    def lay_out(self) -> None:
+        """Where in the model each step is, the route over all of them, and how far along it each stands."""
+        self.addresses = {name: step.address for name, step in self.trace.steps.items()}
+        if self.trace.target_ids:
+            self.addresses[naming.NEXT_WORD] = TOUR["next_word"]
+        self.names = list(self.addresses)
+        self.order = {name: number for number, name in enumerate(self.names)}
+
+    def lesson(self, name: str) -> str:
+        """How the keys of a step's title and text begin."""
+        return f"steps.{naming.lesson(self.trace, name)}"
+
+    def label(self, name: str) -> str:
+        return self.addresses[name].role
+
+    def is_listed(self, name: str) -> bool:
+        """Whether it has a button among the steps of its box."""
+        return True
+
+    def boxes(self, language: str) -> list[Payload]:
+        return diagram(self.addresses, self.config, self.place.step, self.place.layer, language)
 
     def holds(self, name: str, cell: Index) -> bool:
         if name not in self.trace and name not in self.trace.parameters:
@@ -103,19 +123,26 @@ class Walk:
         name = self.place.step
         if name == naming.NEXT_WORD:
             return ()
-        tensor, cell = self.trace[name], list[int]()
-        for axis, size in zip(self.trace.axes(name), tensor.shape, strict=True):
-            usual = int(tensor[tuple(cell)].argmax()) if axis == "vocabulary" else 0
-            cell.append(min(self.place.focus.get(_FOCUS.get(axis, axis), usual), size - 1))
-        return tuple(cell)
+        cell: Index = ()
+        for axis, size in zip(self.trace.axes(name), self.trace[name].shape, strict=True):
+            entry = self.place.focus.get(_FOCUS.get(axis, axis))
+            cell += (min(self.usual(axis, cell) if entry is None else entry, size - 1),)
+        return cell
+
+    def usual(self, axis: str, before: Index) -> int:
+        """The entry of an axis on which none has been picked, given those of the axes before it."""
+        return int(self.trace[self.place.step][before].argmax()) if axis == "vocabulary" else 0
+
+    def in_layer(self, layer: int) -> str:
+        return self.address.in_layer(layer).name
 
     def stops(self) -> dict[str, str]:
-        """The tour for this model, in the order computed: step → the stop's key."""
+        """The tour for this model, in the order computed: step → the key of what to try there."""
         first = self.addresses[self.names[0]].stack
         stops: dict[str, str] = {}
         for key, stop in TOUR.items():
             address = stop if stop.stack or stop.name in self.order else stop._replace(stack=first)
-            stops.setdefault(address.in_layer(min(self.place.layer, self.depth(address) - 1)).name, key)
+            stops.setdefault(address.in_layer(min(self.place.layer, self.depth(address) - 1)).name, f"tour.{key}")
         return {name: stops[name] for name in self.names if name in stops}
 
     def route(self) -> list[str]:
@@ -136,7 +163,7 @@ class Walk:
             place.parameter, place.parameter_cell = name, cell
             return
         place.step, place.parameter = name, ""
-        place.focus.pop("vocabulary", None)
+        place.focus = {axis: entry for axis, entry in place.focus.items() if axis not in _OF_ONE_STEP}
         if self.address.layer is not None:
             place.layer = self.address.layer
         for axis, entry in zip(self.trace.axes(name) if cell else (), cell, strict=True):
@@ -181,7 +208,7 @@ class Walk:
                 self.go(place.step)
             case {"layer": int(layer)} if 0 <= layer < self.layers:
                 place.layer = layer
-                self.go(self.address.in_layer(layer).name)
+                self.go(self.in_layer(layer))
             case {"head": int(head)} if 0 <= head < self.config.heads:
                 place.focus["head"] = head
             case {"written": int(position)} if 0 <= position < len(self.trace.target_ids):

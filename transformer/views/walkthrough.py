@@ -3,7 +3,6 @@
 from transformer.catalogue import phrase
 from transformer.text.vocabulary import Vocabulary
 from transformer.views import naming
-from transformer.views.diagram import diagram
 from transformer.views.next_word import next_word_scene
 from transformer.views.panel import Payload
 from transformer.views.scene import lesson_text, parameter_scene, step_scene
@@ -12,35 +11,40 @@ from transformer.views.walk import Walk
 
 
 def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
-    place, trace, route = walk.place, walk.trace, walk.route()
-    head, heads, by_head = place.focus["head"], walk.config.heads, place.step == naming.NEXT_WORD
+    place, trace = walk.place, walk.trace
     if place.parameter:
         scene = parameter_scene(Sheet(trace, vocabulary, place.parameter, walk.cell, language))
     elif place.step == naming.NEXT_WORD:
+        head = place.focus["head"]
         scene = next_word_scene(trace, vocabulary, place.written, walk.layer, head, language, place.columns)
     else:
-        scene = step_scene(Sheet(trace, vocabulary, place.step, walk.cell, language), place.columns, place.whole)
-        if by_head := "head" in trace.axes(place.step):  # keys and values may have fewer heads than queries
-            head, heads = walk.cell[1], trace[place.step].shape[1]
+        sheet = Sheet(trace, vocabulary, place.step, walk.cell, language)
+        scene = step_scene(sheet, place.columns, place.whole, walk.lesson(place.step))
+    return around(scene, walk, language)
 
-    def title(name: str) -> str:
-        return phrase(f"steps.{naming.lesson(trace, name)}_title", language)
 
+def around(scene: Payload, walk: Walk, language: str) -> Payload:
+    """The scene, with the diagram and the toolbar."""
+    place, trace, route = walk.place, walk.trace, walk.route()
+    head, heads, by_head = place.focus["head"], walk.config.heads, place.step == naming.NEXT_WORD
+    if not place.parameter and not by_head and (by_head := "head" in trace.axes(place.step)):
+        head, heads = walk.cell[1], trace[place.step].shape[1]  # keys and values may have fewer heads than queries
     stop = walk.stops().get(place.step) if place.touring and not place.parameter else None
-    columns = diagram(walk.addresses, walk.config, place.step, place.layer, language)
-    siblings = next(box["steps"] for column in columns for box in column["boxes"] if box["on"])
+    columns = walk.boxes(language)
+    siblings = [name for column in columns for box in column["boxes"] if box["on"] for name in box["steps"]]
     last_token = place.step != naming.NEXT_WORD or place.written == len(trace.target_ids) - 1
     return {
         "scene": scene,
         "step": place.parameter or place.step,
         "whereabouts": (place.parameter or place.step)
         + (f" · {phrase('browser.head_number', language, number=head)}" if by_head else ""),
-        "attempt": lesson_text(f"tour.{stop}", language, place.columns) if stop else "",
+        "attempt": lesson_text(stop, language, place.columns) if stop else "",
         "diagram": columns,
         "siblings": [
-            {"step": name, "label": walk.addresses[name].role, "role": naming.colour(trace, name)} for name in siblings
+            {"step": name, "label": walk.label(name), "role": naming.colour(trace, name)}
+            for name in filter(walk.is_listed, siblings)
         ],
-        "route": [title(name) for name in route] if place.touring else route,
+        "route": [phrase(f"{walk.lesson(name)}_title", language) for name in route] if place.touring else route,
         "position": walk.position(),
         "atEnd": place.step == route[-1] and last_token,
         "layer": walk.layer,

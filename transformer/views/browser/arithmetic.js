@@ -30,7 +30,7 @@ export function arithmetic(lines, whole, send, ...extras) {
 
 // The arithmetic on another page, from which an operand leads into the walkthrough. See views/working.py.
 export function leadingOn({ lines, whole }, app) {
-  const send = ({ name, index, leads }) => (leads ? app.go("walkthrough", { ...leads, step: name, cell: index.join(",") }) : app.set({ _whole: whole ? null : "on" }));
+  const send = ({ name, index, leads }) => (leads ? app.go(name.startsWith("grad.") ? "learning" : "walkthrough", { ...leads, step: name, cell: index.join(",") }) : app.set({ _whole: whole ? null : "on" }));
   const hint = lines.length === 0 ? "click_hint" : lines.some((line) => line.leads) && "leads_hint";
   return arithmetic(lines, whole, send, hint && html("span", { class: "hint" }, say(hint)));
 }

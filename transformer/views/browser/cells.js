@@ -41,7 +41,7 @@ function digits(panel, values, shade, { columns, cellWidth, cellHeight }) {
   if (size < 9 || values.length > MOST_DIGITS) return null;
   const texts = Array.from(values, (value, at) => {
     const place = { x: ((at % columns) + 0.5) * cellWidth, y: (Math.floor(at / columns) + 0.5) * cellHeight + size / 3 };
-    return svg("text", { ...place, fill: shade(at)[1] > 0.68 ? "white" : null }, whole ? String(value) : compact(value));
+    return svg("text", { ...place, fill: shade(at)[1] > 0.68 ? "white" : null }, whole ? String(value) : compact(value / 10 ** (panel.power ?? 0)));
   });
   return svg("g", { class: "digits", "font-size": size, "text-anchor": "middle" }, texts);
 }
@@ -100,7 +100,8 @@ export function legend(panel, limit, isClipped, x, y) {
   if (["plain", "digits", "mask"].includes(panel.scale)) return null;
   const low = panel.scale === "signed" ? -limit : 0;
   const samples = Float32Array.from(range(LEGEND_STEPS), (step) => low + ((limit - low) * step) / (LEGEND_STEPS - 1));
-  const [shade, end] = [shadeOf(panel, samples, limit), limit < 0.01 ? limit.toExponential(0) : compact(limit)];
+  const inUnits = limit / 10 ** (panel.power ?? 0);
+  const [shade, end] = [shadeOf(panel, samples, limit), inUnits < 0.01 ? inUnits.toExponential(0) : compact(inUnits)];
   return svg(
     "g", { class: "legend", transform: `translate(${x} ${y})`, "font-size": 10 },
     svg("text", { x: 27, y: 8, "text-anchor": "end" }, low ? `−${end}` : "0"),

@@ -14,24 +14,26 @@ function column({ title, layer, boxes }, send) {
   );
 }
 
-// From the top of the encoder into the decoder's cross-attention.
-function drawMemoryArrow(element) {
+// From the top of the encoder into the decoder's cross-attention, or back.
+function drawMemoryArrow(element, backward) {
   const [from, to] = [".output", ".cross_attention"].map((box) => element.querySelector(box)?.getBoundingClientRect());
   if (!to) return;
   const origin = element.getBoundingClientRect();
   const [x, y] = [to.left - origin.left, to.top + to.height / 2 - origin.top];
-  const d = `M${from.right - origin.left} ${from.top + from.height / 2 - origin.top}H${x - 12}V${y}H${x}m-5 -4l5 4l-5 4`;
+  const start = `M${from.right - origin.left} ${from.top + from.height / 2 - origin.top}`;
+  const d = `${start}H${x - 12}V${y}H${x}${backward ? `${start}m5 -4l-5 4l5 4` : "m-5 -4l5 4l-5 4"}`;
   element.append(svg("svg", { class: "memory", "aria-hidden": true }, svg("path", { d })));
 }
 
-export function drawDiagram(element, columns, send) {
-  const shape = columns.map(({ layer, boxes }) => [layer, boxes.map((box) => box.label)]).join();
+export function drawDiagram(element, { diagram: columns, backward = false }, send) {
+  const shape = columns.map(({ layer, boxes }) => [layer, boxes.map((box) => [box.label, box.steps[0]])]).join();
   if (element.dataset.shape !== shape) {
     element.dataset.shape = shape;
     element.replaceChildren(...columns.map((each) => column(each, send)));
-    drawMemoryArrow(element);
+    element.classList.toggle("backward", backward);
+    drawMemoryArrow(element, backward);
   }
   const current = columns.flatMap((each) => each.boxes).find((box) => box.on);
   element.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  element.querySelector(`[data-id="${current.steps[0]}"]`).setAttribute("aria-current", "step");
+  element.querySelector(`[data-id="${current?.steps[0]}"]`)?.setAttribute("aria-current", "step");
 }

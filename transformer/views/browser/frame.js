@@ -14,6 +14,13 @@ const widestLabel = (axis) => (axis.labels ? Math.max(...axis.labels.map((label)
 /** @param {Panel} panel */
 export const leftMargin = (panel) => (panel.rows.name ? 16 : 0) + widestLabel(panel.rows) + 6;
 
+/** @param {string} sign */
+const raised = (sign) => "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"["-0123456789".indexOf(sign)];
+/** @param {Panel} panel */
+const unitOf = ({ power }) => (power ? `\u2002${say("unit", { power: String(power).replace(/./g, raised) })}` : "");
+/** With room for its download button. @param {Panel} panel */
+export const titleWidth = (panel) => textWidth(panel.title, 15) + textWidth(unitOf(panel)) + 26;
+
 /** @param {Axis} axis */
 function axisTitle({ name, indices, total, labels }) {
   return indices.length < total && !(labels && total - indices.length <= 2) ? say("part_of_axis", { name, shown: indices.length, total }) : name;
@@ -40,7 +47,8 @@ export function frame(panel, { rows, columns, cellWidth, cellHeight }, { left, s
   const heading = 20 + (panel.caption ? 13 : 0);
   const top = heading + (slanted ? rise * widest + 12 : widest ? 17 : 3);
   const overhang = slanted && angle < 90 ? Math.max(0.58 * widest - cellWidth / 2, 3) : 3;
-  const outerWidth = Math.max(left + shownWidth + overhang, NARROWEST, textWidth(panel.title, 15) + 26);
+  const unit = unitOf(panel);
+  const outerWidth = Math.max(left + shownWidth + overhang, NARROWEST, titleWidth(panel));
   const columnsTitle = axisTitle(panel.columns);
   const legendBeside = !columnsTitle || shownWidth > textWidth(columnsTitle, 11) + NARROWEST;
   const foot = legendBeside ? 19 : 32;
@@ -64,7 +72,7 @@ export function frame(panel, { rows, columns, cellWidth, cellHeight }, { left, s
   const fixed = svg(
     "g", {},
     blank({ width: left - 1, height: top - 1 }), blank({ y: below + 1, width: outerWidth, height: foot + 20 }),
-    svg("text", { y: 14, "font-size": 15, "font-weight": 600, fill: panel.role && `var(--${panel.role})` || null }, typeset(panel.title, true)),
+    svg("text", { y: 14, "font-size": 15, "font-weight": 600, fill: panel.role && `var(--${panel.role})` || null }, typeset(panel.title, true), unit && svg("tspan", { "font-size": 12, "font-weight": 400 }, unit)),
     panel.caption && svg("text", { y: 29, "font-size": 10.5, opacity: 0.7 }, svg("title", {}, panel.caption), fitted(panel.caption, outerWidth)),
     svg("text", { transform: `translate(10 ${top + shownHeight / 2}) rotate(-90)`, "text-anchor": "middle", "font-size": 11, opacity: 0.7 }, axisTitle(panel.rows)),
     svg("text", { x: Math.min(left, outerWidth - textWidth(columnsTitle, 11)), y: below + 14, "font-size": 11, opacity: 0.7 }, columnsTitle),

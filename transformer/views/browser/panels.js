@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Panel, Pick, Size } from "./types" */
 import { clamp, html, textWidth } from "./dom.js";
-import { leftMargin } from "./frame.js";
+import { leftMargin, titleWidth } from "./frame.js";
 import { matrix } from "./matrix.js";
 import { say } from "./words.js";
 
@@ -54,7 +54,7 @@ function widthsOf(stacks, width, keepDigits) {
     const [count, natural] = [columnsOf(panel), naturalWidth(panel)];
     return clamp(natural * share, count <= FEW && spare(panel) ? count * DIGIT_WIDTH : 0, Math.max(natural, count * WIDEST_CELL));
   };
-  const fits = (/** @type {(panel: Panel) => number} */ widthOf) => tops.reduce((sum, panel) => sum + Math.max(widthOf(panel), 82 - leftMargin(panel)), 0) <= room;
+  const fits = (/** @type {(panel: Panel) => number} */ widthOf) => tops.reduce((sum, panel) => sum + Math.max(widthOf(panel), Math.max(82, titleWidth(panel) - 14) - leftMargin(panel)), 0) <= room;
   const spares = [() => true, (/** @type {Panel} */ panel) => keepDigits || Boolean(panel.result), () => keepDigits];
   for (const spare of width < PHONE ? spares.slice(0, 1) : spares) {
     for (let share = 2; share > (width < PHONE ? 0.5 : 0.2); share -= 0.02) if (fits(sized(share, spare))) return { widthOf: sized(share, spare), lines: 1 };

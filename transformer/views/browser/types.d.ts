@@ -79,6 +79,7 @@ export interface Panel {
   below?: boolean;
   attention?: boolean;
   limit?: number | null;
+  power?: number;
   groups?: string;
   flags?: Record<string, string | Uint8Array>;
 }

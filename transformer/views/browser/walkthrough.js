@@ -45,7 +45,7 @@ function cellPicker(panel, send) {
   return [panel.rows, panel.columns].filter((axis) => axis.name).map(box);
 }
 
-function working(data, width, height, send) {
+function working(data, width, height, send, app) {
   const { scene } = data;
   const onPick = (name, index) => send({ name, index });
   const options = { width, height, keepDigits: data.pencil, onPick };
@@ -59,15 +59,16 @@ function working(data, width, height, send) {
     ];
   }
   const back = data.back && button("back", say("back", { step: data.back }), () => send({ back: true }), { class: "primary" });
+  const onward = data.onward && button("onward", data.onward.label, () => app.go(data.onward.page, data.onward.values), { class: "primary" });
   const hint = html("span", { class: "hint" }, scene.note || say("follow_hint"));
   return [
     scene.quote && html("p", { class: "quote" }, scene.quote),
     panels(scene.panels, options),
-    arithmetic(scene.arithmetic, data.whole, send, back, cellPicker(scene.panels.at(-1), send), hint),
+    arithmetic(scene.arithmetic, data.whole, send, back, onward, cellPicker(scene.panels.at(-1), send), hint),
   ];
 }
 
-export function walkthrough(root, send) {
+export function walkthrough(root, send, app) {
   const controls = toolbar(send);
   const map = html("nav", { class: "diagram", "aria-label": say("architecture") });
   const stage = html("div", { class: "stage" });
@@ -75,12 +76,12 @@ export function walkthrough(root, send) {
 
   return (data, pending) => {
     controls.update(data, pending.length === 0);
-    drawDiagram(map, data.diagram, send);
+    drawDiagram(map, data, send);
     stage.replaceChildren(html("div", {}, introduction(data, send)));
     const { width, bottom: onScreen } = stage.getBoundingClientRect();
     const bottom = onScreen - root.closest(".glass").getBoundingClientRect().top; // however far the page is scrolled
-    const labelsAndArithmetic = 195;
-    stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, width < PHONE ? 210 : 170, 420), send)));
+    const labelsAndArithmetic = 169 + 26 * clamp(data.scene.arithmetic?.length ?? 1, 1, 5);
+    stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, width < PHONE ? 210 : 170, 420), send, app)));
     root.dataset.step = data.step;
   };
 }

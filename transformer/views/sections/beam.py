@@ -81,7 +81,7 @@ def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block
                 "x": [row[0] for row in own],
                 "y": [row[1] for row in own],
                 "text": [f"{figures.literal(label)} {score:.2f}" for _, _, label, score, *_ in own],
-                "customdata": [f"branch,{x},{y}" for x, y, *_ in own],
+                "customdata": [{"why": f"branch,{x},{y}"} for x, y, *_ in own],
                 "mode": "markers+text",
                 "textposition": "top center",
                 "marker": {"color": figures.COLOURS[colour], "symbol": symbol, "size": 9},

@@ -1,32 +1,55 @@
 """The walkthrough, and its place as values of the link."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from torch import nn
+
+from transformer.trace.address import gradient_of
+from transformer.trace.trace import Trace
 from transformer.views import blocks, naming
 from transformer.views.link import Link, whole_number, written
+from transformer.views.page import link_to
+from transformer.views.panel import Payload
 from transformer.views.visit import Visit
 from transformer.views.walk import LONGEST_TRAIL, Place, Walk
 from transformer.views.walkthrough import screen
 
-FOCUS = ("token", "key", "feature", "vocabulary")
+FOCUS = ("token", "key", "feature", "vocabulary", "row", "column")
 
 
 def walkthrough(visit: Visit) -> Iterator[blocks.Block]:
-    walk = read_place(visit)
-    for action in visit.actions_to("walkthrough"):
+    walk = walked(visit, "walkthrough", Walk, visit.trace, Place())
+    yield block(visit, "walkthrough", walk, screen(walk, visit.model.vocabulary, visit.language))
+
+
+def walked(visit: Visit, key: str, kind: type[Walk], trace: Trace, usual: Place) -> Walk:
+    """From the link's place, or else the usual one, through the actions sent to `key`."""
+    walk = read_place(visit, kind, trace, usual)
+    for action in visit.actions_to(key):
         walk.act(action)
     write_place(walk, visit.place)
-    visit.ahead += [{"to": "walkthrough", "move": by} for by in (1, -1)]
-    data = screen(walk, visit.model.vocabulary, visit.language)
-    yield blocks.view("walkthrough", "walkthrough", **data, pencil=not visit.model.trained)
+    visit.ahead += [{"to": key, "move": by} for by in (1, -1)]
+    return walk
 
 
-def read_place(visit: Visit) -> Walk:
-    link, trace = visit.place, visit.trace
+def block(visit: Visit, key: str, walk: Walk, data: Payload) -> blocks.Block:
+    """A weight leads on to its gradient."""
+    name, onward = walk.place.parameter, None
+    if isinstance(walk.trace.parameters.get(name), nn.Parameter):
+        label = visit.say("steps.to_gradient")
+        onward = link_to("learning", label, visit.run, step=gradient_of(name), cell=walk.cell, tour=False)
+    return blocks.view("walkthrough", key, **data, pencil=not visit.model.trained, onward=onward)
+
+
+def read_place(visit: Visit, kind: type[Walk], trace: Trace, usual: Place) -> Walk:
+    link = visit.place
     step = link.get("step")
-    place = Place(link.get("from", step), columns=link.choice("notation", ("rows", "columns")) == "columns")
+    place = replace(
+        usual, step=link.get("from", step), columns=link.choice("notation", ("rows", "columns")) == "columns"
+    )
     place.trail = [_crumb(each) for each in link.get("_trail").split()[-LONGEST_TRAIL:]]
-    walk = Walk(place, trace, visit.model.config)
+    walk = kind(place, trace, visit.model.config)
     if step in trace.parameters:
         walk.go(step, link.cell("cell", trace.parameters[step].shape))
     else:

@@ -1,0 +1,73 @@
+"""Teaching a model by hand, one step of gradient descent at a time."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+
+from transformer.errors import InputError
+from transformer.running.model import Model
+from transformer.running.run import Lesson
+from transformer.trace.address import gradient_of
+from transformer.trace.arithmetic import Index
+from transformer.trace.trace import Trace
+
+MAX_LESSONS = 30
+MAX_PARAMETERS = 20_000_000
+MAX_TOKENS = 64  # of a lesson's sentence, and of its translation
+MOVES_KEPT = 4
+
+
+class Move(NamedTuple):
+    """One cell of a parameter, as a step found it."""
+
+    name: str
+    cell: Index
+    weight: float
+    gradient: float
+
+
+@dataclass(frozen=True)
+class Pupil:
+    model: Model
+    losses: tuple[float, ...] = ()  # of each lesson so far, before its step
+    moves: tuple[Move, ...] = ()  # the largest of the last step
+
+
+def require_teachable(model: Model) -> None:
+    if not model.config.decoder_layers:
+        raise InputError("no_decoder", model=model.name)
+    if model.size > MAX_PARAMETERS:
+        raise InputError("too_large_to_teach", model=model.name, count=model.size, limit=MAX_PARAMETERS)
+
+
+def taught(pupil: Pupil, lesson: Lesson) -> Pupil:
+    model = pupil.model
+    require_teachable(model)
+    source, given = model.read(lesson.text)
+    if (count := max(len(source), len(given), len(model.read_target(lesson.target, given)))) > MAX_TOKENS:
+        raise InputError("lesson_too_long", count=count, limit=MAX_TOKENS)
+    trace = model.run(lesson.text, lesson.target, backward=True)
+    moves = largest_moves(trace)
+    if not trace["loss"].isfinite() or not torch.tensor([move.gradient for move in moves]).isfinite().all():
+        raise InputError("diverged")
+    return Pupil(model.after_step(trace, lesson.learning_rate), (*pupil.losses, trace["loss"].item()), moves)
+
+
+def steepest(gradient: torch.Tensor) -> Index:
+    """The cell with the largest gradient, of either sign."""
+    sizes = gradient.abs().view(-1, gradient.shape[-1])
+    row = int(sizes.amax(dim=1).argmax())  # several times quicker than one argmax over all the cells
+    return (row, int(sizes[row].argmax()))[-gradient.ndim :]
+
+
+def largest_moves(trace: Trace) -> tuple[Move, ...]:
+    """At most one from each parameter."""
+    gradients = {name: trace[gradient_of(name)] for name in trace.parameters if gradient_of(name) in trace}
+    peaks = torch.stack([each.abs().max() for each in gradients.values()])
+    moves = []
+    for place in peaks.topk(min(MOVES_KEPT, len(peaks))).indices.tolist():
+        name = list(gradients)[place]
+        cell = steepest(gradients[name])
+        moves.append(Move(name, cell, trace.parameters[name][cell].item(), gradients[name][cell].item()))
+    return tuple(moves)

@@ -1,0 +1,88 @@
+"""One gradient on screen: what each reader hands back, their sum and, for a weight, the step that follows from it."""
+
+import math
+from dataclasses import replace
+
+from transformer.catalogue import phrase
+from transformer.labs.teaching import Move
+from transformer.trace.address import gradient_of
+from transformer.trace.arithmetic import Constant, Formula, Operand, total
+from transformer.views import naming
+from transformer.views.backward.rules import gradient_step, lesson_of, share
+from transformer.views.backward.sheet import BackwardSheet
+from transformer.views.digits import Writer
+from transformer.views.operations import View
+from transformer.views.panel import Panel, Payload, payloads
+from transformer.views.scene import cell_name, lesson_text, right_side, source_of, turned
+
+MOST_READERS_SHOWN = 4
+MOST_STEP_DIGITS = 4  # beyond the usual three: all that a weight holds
+
+
+def gradient_scene(sheet: BackwardSheet, head: int, columns: bool, whole: bool, rate: float) -> Payload:
+    trace, name, language = sheet.trace, sheet.name, sheet.language
+    gradient, lesson = gradient_step(trace, name), lesson_of(trace, name)
+    sheet.selected.setdefault("h", head)
+    readings = gradient.readings
+    views = [share(each, gradient.of, sheet) for each in readings[:MOST_READERS_SHOWN]]
+    result = sheet.result()
+    if columns:
+        is_stored_matrix = gradient.is_parameter and gradient.of.ndim == 2
+        views = [_retitled(view) if is_stored_matrix and len(view.operands) == 3 else turned(view) for view in views]
+        result = result if is_stored_matrix else result.transposed()
+
+    formula = [[result.title, result.role], [" = " if views else " = 1", ""]]
+    for place, view in enumerate(views):
+        formula += [[" + ", ""]] * bool(place) + right_side(view)
+    formula += [[" + …", ""]] * (len(readings) > len(views))
+
+    writer = Writer(trace, language, whole, columns)
+    expression = trace.explain(name, sheet.cell).expression
+    lines = []
+    if len(readings) > 1:
+        assert isinstance(expression, Formula)
+        for (step, _), part in zip(readings, expression.arguments, strict=True):
+            reader = naming.symbol(step.address) + (
+                f" [{step.name}]" if lesson in ("memory", "shared", "embedding") else ""
+            )
+            lines.append(writer.line(phrase("backward.from_reader", language, reader=reader), part))
+        expression = total(Constant(part.value) for part in expression.arguments)
+    lines.insert(0, writer.line(cell_name(result), expression))
+    if gradient.is_parameter:
+        values = (each[sheet.cell].item() for each in (gradient.of, trace[name]))
+        lines.insert(1, step_line(writer, "w − η × g", Move(trace.name_of(gradient.of), sheet.cell, *values), rate))
+    return {
+        "title": phrase(f"backward.{lesson}_title", language),
+        "text": lesson_text(f"backward.{lesson}_text", language, columns),
+        "formula": formula,
+        "source": source_of(readings[0].step if readings else trace.step("loss")),
+        "panels": payloads([*_operands(views, columns), result]),
+        "arithmetic": lines,
+        "note": phrase("backward.step_note", language, rate=rate) if gradient.is_parameter else "",
+    }
+
+
+def step_line(writer: Writer, subject: str, move: Move, rate: float) -> Payload:
+    """w − η × g, with enough digits to see the change."""
+    weight = Operand(move.name, move.cell, move.weight)
+    change = Constant(rate) * Operand(gradient_of(move.name), move.cell, move.gradient)
+    ratio = max(abs(weight.value), 0.1 * bool(weight.value)) / abs(change.value) if change.value else 1
+    digits = min(math.ceil(math.log10(ratio)), MOST_STEP_DIGITS) if 1 < ratio < math.inf else 0
+    return writer.line(subject, weight - change, digits)
+
+
+def _operands(views: list[View], columns: bool) -> list[Panel | str]:
+    """All of a lone reader's matrices; of several readers, the gradient at each."""
+    if len(views) != 1:
+        arrived = [view.operands[0] for view in views if isinstance(view.operands[0], Panel)]
+        return [*arrived, "→"] if views else []
+    (view,) = views
+    return [*(view.operands[::-1] if columns and view.in_columns else view.operands), view.sign]
+
+
+def _retitled(view: View) -> View:
+    """A weight's gradient stands as the weight is stored, so its factors are drawn alike in both notations."""
+    left, sign, right = view.operands
+    assert isinstance(left, Panel) and isinstance(right, Panel)
+    factors = replace(left, title=left.title.removesuffix("ᵀ")), replace(right, title=f"{right.title}ᵀ")
+    return replace(view, operands=[factors[0], sign, factors[1]])

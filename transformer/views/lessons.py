@@ -1,0 +1,62 @@
+"""A visitor's lessons: what the right translation is, one more step, and how the link holds them."""
+
+import json
+from dataclasses import replace
+from itertools import groupby
+
+from transformer.errors import InputError
+from transformer.labs.teaching import MAX_LESSONS
+from transformer.running.run import Lesson, Run
+from transformer.views.examples import example_of
+from transformer.views.link import Link
+
+LEARNING_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+USUAL_RATE = 0.01
+LONGEST_WRITTEN = 4000  # the browser leaves a longer value out of the address
+
+
+def learning_rate(place: Link) -> float:
+    return place.choice("rate", LEARNING_RATES, USUAL_RATE)
+
+
+def right_translation(run: Run) -> str | None:
+    """The visitor's own; else what was last taught for this sentence; else an example's."""
+    example = example_of(run.text)
+    taught = [lesson.target for lesson in run.lessons if lesson.text == run.text]
+    return run.target or (taught[-1] if taught else example.reference if example else None) or None
+
+
+def with_one_more(run: Run, rate: float) -> Run:
+    """The right translation moves into the lesson, so that the model writes its own again."""
+    target = right_translation(run)
+    if target is None:
+        raise InputError("no_right_translation")
+    lessons = (*run.lessons, Lesson(run.text, target, rate))
+    if len(lessons) > MAX_LESSONS or len(as_text(lessons)) > LONGEST_WRITTEN:
+        raise InputError("too_many_lessons", limit=MAX_LESSONS, characters=LONGEST_WRITTEN)
+    return replace(run, target=None, picks=(), lessons=lessons)
+
+
+def as_text(lessons: tuple[Lesson, ...]) -> str:
+    """JSON: [sentence, translation, learning rate, how many steps] for each stretch of like steps."""
+    stretches = [[*lesson, len(list(alike))] for lesson, alike in groupby(lessons)]
+    return json.dumps(stretches, ensure_ascii=False, separators=(",", ":"))
+
+
+def from_text(text: str) -> tuple[Lesson, ...] | None:
+    """None if it is not what `as_text` writes, or is past the limits."""
+    try:
+        stretches = json.loads(text) if len(text) <= LONGEST_WRITTEN else None
+        json.dumps(stretches, ensure_ascii=False).encode()  # refuses half of a surrogate pair
+    except (ValueError, RecursionError):
+        return None
+    lessons: list[Lesson] = []
+    for stretch in stretches if isinstance(stretches, list) else [None]:
+        match stretch:
+            case [str(text), str(target), int(rate) | float(rate), int(count)] if 0 < rate <= LEARNING_RATES[
+                -1
+            ] and 0 < count <= MAX_LESSONS - len(lessons):
+                lessons += [Lesson(text, target, float(rate))] * count
+            case _:
+                return None
+    return tuple(lessons)

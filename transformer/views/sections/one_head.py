@@ -1,0 +1,23 @@
+"""One head's attention map, to stand beside other pictures."""
+
+from transformer.running.run import Run
+from transformer.views import working
+from transformer.views.panel import Axis, Panel
+from transformer.views.visit import Visit
+
+
+def head_panel(visit: Visit, tag: str, title: str, run: Run, step: str, head: int, lines: list[working.Line]) -> Panel:
+    """Its colours run from 0 to 1, so that such maps compare. If a cell is picked, its arithmetic joins `lines`."""
+    trace = visit.library.trace(run)
+    queries, keys = (
+        Axis.of(visit.say(f"browser.{axis}"), trace.tokens_along(step, axis).labels) for axis in ("query", "key")
+    )
+    caption = f"{step} · {visit.say('browser.head_number', number=head)}"
+    flags = {"masked": trace[trace.address(step).beside("masked").name][0, head].isneginf()}
+    panel = Panel(
+        title, trace[step][0, head], queries, keys, "weights", caption=caption, limit=1, flags=flags, attention=True
+    )
+    panel = working.pickable(visit, tag, panel)
+    if panel.result:
+        lines.append(working.cell_line(visit, run, step, (0, head, *panel.index)))
+    return panel

@@ -1,0 +1,58 @@
+"""How large the gradient is on its way down, with the residual connections and without."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from transformer.labs.gradient_flow import gradient_size, residuals_by_stack, size_in_digits
+from transformer.trace.address import Address
+from transformer.views import blocks, figures, working
+from transformer.views.digits import number
+from transformer.views.page import link_to, on_the_same_tokens
+from transformer.views.sections.backward import scored_run
+from transformer.views.visit import Visit
+
+
+def residuals(visit: Visit) -> Iterator[blocks.Block]:
+    visit.run = visit.run.plain()
+    say, whole = visit.say, scored_run(visit)
+    stacks = residuals_by_stack(visit.library.trace(whole))
+    cut = on_the_same_tokens(replace(visit, run=whole), tuple(each.name for own in stacks.values() for each in own))
+    runs = {say("learning.with_residuals"): whole, say("learning.without_residuals"): cut}
+    traces = [visit.library.trace(run) for run in runs.values()]
+
+    steps = [each for own in stacks.values() for each in (None, *own)][1:]  # the lines break between the stacks
+    sizes = [[each and gradient_size(trace, each) for trace in traces] for each in steps]
+    labels = pd.Index([label(visit, each) if each else " " for each in steps], name=say("learning.way_down"))
+    numbers = pd.DataFrame(sizes, labels, list(runs), float)
+    logarithmic = {"type": "log", "exponentformat": "power", "dtick": 1}
+    chart = figures.curves(
+        "gradient-sizes", say("learning.sizes"), numbers, "√Σg²", tag="size", height=400, yaxis=logarithmic
+    )
+
+    rows = [
+        [
+            say(f"walkthrough.{stack}"),
+            *(" → ".join(number(gradient_size(trace, own[end])) for end in (0, -1)) for trace in traces),
+        ]
+        for stack, own in stacks.items()
+    ]
+    aside = say("learning.residuals_aside", whole=traces[0]["loss"].item(), cut=traces[1]["loss"].item())
+    words = blocks.group(
+        blocks.text(say("learning.residuals_text")),
+        blocks.table([say("learning.last_to_first"), *runs], rows),
+        blocks.text(aside, "aside"),
+        link_to("learning", say("learning.walk_without"), cut),
+    )
+    yield blocks.columns(chart, words, widths=(3, 2))
+    lines = []
+    if (cell := working.picked(visit, "size", numbers.shape)) and (step := steps[cell[0]]):
+        run = list(runs.values())[cell[1]]
+        lines = [working.Line(f"√Σg²[{label(visit, step)}]", size_in_digits(traces[cell[1]], step), run)]
+    yield working.working(visit, lines)
+
+
+def label(visit: Visit, step: Address) -> str:
+    stack = visit.say(f"walkthrough.{step.stack}")
+    return visit.say(f"learning.sublayer_{step.sublayer}", stack=stack, layer=step.layer)
