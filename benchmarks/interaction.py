@@ -96,7 +96,7 @@ def another_snapshot(page: Page, turn: int) -> float:
     return timed(page, lambda: slider.press(key), changed(page, text_of("[data-key=neighbours]")))
 
 
-GRADIENT = "/learning?tour=off&step=grad.decoder.2.cross_attention.masked&target=My friend wants to read a book in the library."
+GRADIENT = "/learning?tour=off&step=grad.decoder.2.cross_attention.masked&target=I would like to read a book today."
 SCORES = "/?tour=off&step=encoder.0.self_attention.scores"
 FROM_THE_TOP = "/?tour=off&step=encoder.0.self_attention.q"
 FROM_THE_END = "/?tour=off&step=encoder.0.self_attention.norm.normalized&layer=1"

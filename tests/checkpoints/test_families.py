@@ -2,12 +2,12 @@
 
 import pytest
 import torch
-from transformer.ui.sections.find_head import CLASSICS
 
 import transformer
 from tests.checkpoint_makers import save_tiny
 from tests.sentences import AWKWARD
 from transformer.labs import heads
+from transformer.views.sections.find_head import CLASSICS
 
 TEXT = "the cat saw the dog, and the dog saw a cat in 2020."
 
