@@ -1,6 +1,5 @@
 """Our fully recorded pass of distilgpt2, against `transformers` and TransformerLens."""
 
-
 import torch
 from transformer_lens import TransformerBridge
 from transformers import AutoModelForCausalLM

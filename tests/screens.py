@@ -16,6 +16,7 @@ PARTS = {
     "positions": ["code", "added", "distance", "order"],
     "decoding": ["by_hand", "sampling", "beam", "forcing", "masks"],
     "what_if": ["switch_off", "rank_heads"],
+    "meaning": ["map", "context", "lens", "why", "patch"],
     "learning": ["backward", "residuals", "teach", "replay"],
 }
 EVERY_PART = [(page, part) for page, parts in PARTS.items() for part in parts]

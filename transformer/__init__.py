@@ -9,11 +9,18 @@ if TYPE_CHECKING:
     from transformer.checkpoints.loading import load
     from transformer.running.model import Model
     from transformer.trace.trace import Trace, load_trace
+    from transformer.views.own_attention import show_attention
 
-__all__ = ["InputError", "Model", "Trace", "load", "load_trace"]
+__all__ = ["InputError", "Model", "Trace", "load", "load_trace", "show_attention"]
 
 # Importing torch takes seconds, so it waits until a name that needs it is used.
-_HOMES = {"load": "checkpoints.loading", "Model": "running.model", "Trace": "trace.trace", "load_trace": "trace.trace"}
+_HOMES = {
+    "load": "checkpoints.loading",
+    "Model": "running.model",
+    "Trace": "trace.trace",
+    "load_trace": "trace.trace",
+    "show_attention": "views.own_attention",
+}
 
 
 def __getattr__(name: str) -> Any:

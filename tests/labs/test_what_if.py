@@ -2,7 +2,8 @@ import pytest
 import torch
 
 from tests.screens import Screen
-from transformer.labs import what_if
+from transformer.labs import sweep, what_if
+from transformer.running import varying
 from transformer.running.switches import head_switch, without
 
 CAT = "我有一只猫。"
@@ -47,17 +48,19 @@ def test_removing_heads_equals_zeroing_their_output_weights(pocket):
     torch.testing.assert_close(edited["encoder.0.self_attention.output"], expected)
 
 
-def test_the_sweep_measures_the_rise_in_loss(model, trace, monkeypatch):
-    sweep = what_if.Sweep()
-    while not sweep.finished(trace):
-        sweep.go_on(model, trace)
-    worst = max(sweep.effects, key=lambda effect: effect.harm)
-    before, after = what_if.compare(
-        model, trace, without(model.switches, [head_switch(worst.head)])
-    ).probabilities.log()
-    assert (len(sweep.effects), worst.harm) == (36, pytest.approx(float((before - after).mean()), abs=1e-4))
-    monkeypatch.setattr(what_if, "MAX_SWEEP_SECONDS", -1)
-    assert what_if.Sweep().finished(trace)
+def test_the_batched_sweep_equals_removing_one_head_at_a_time(any_model, monkeypatch):
+    monkeypatch.setattr(varying, "TOKENS_A_BATCH", 40)
+    trace = any_model.run("the cat saw", max_new_tokens=3)
+    running, pieces = sweep.Sweep(), what_if.head_sweep(any_model, trace)
+    while not running.finished(pieces):
+        running.go_on(pieces)
+    assert [effect.head for effect in running.found] == trace.heads()
+    for head, harm, _ in running.found[::3]:
+        edits = without(any_model.switches, [head_switch(head)])
+        before, after = what_if.compare(any_model, trace, edits).probabilities.log()
+        assert harm == pytest.approx(float((before - after).mean()), abs=1e-4)
+    monkeypatch.setattr(sweep, "MAX_SECONDS", -1)
+    assert sweep.Sweep().finished(pieces)
 
 
 def test_an_overflow_is_traced_to_its_first_step(model, trace):

@@ -75,7 +75,7 @@ def test_decoder_layer():
     x, real, memory, source = torch.randn(2, 4, 16), real_tokens(4, 3), torch.randn(2, 5, 16), real_tokens(2, 5)
     future = nn.Transformer.generate_square_subsequent_mask(4).isinf()
     expected = theirs(x, memory, future, tgt_key_padding_mask=~real, memory_key_padding_mask=~source)
-    close(ours(x, Masks(real, lower_triangle(2, 4)), Memory(memory, Masks(source))), expected)
+    close(ours(x, Masks(real, lower_triangle(real)), Memory(memory, Masks(source))), expected)
 
 
 @pytest.mark.parametrize("lengths", [(5, 5), (2, 5)])

@@ -33,7 +33,7 @@ def test_format_1_still_opens(pocket):
 def test_bad_files_are_named(trace, tmp_path):
     (tmp_path / "cut").write_bytes(FORMAT_1.read_bytes()[:-9])
     save_file({"x": torch.ones(1)}, tmp_path / "other")
-    save_file({"x": torch.ones(1)}, tmp_path / "newer", {"glass_transformer_trace": json.dumps({"format": 2})})
+    save_file({"x": torch.ones(1)}, tmp_path / "newer", {"glass_transformer_trace": json.dumps({"format": 99})})
     for name, cause in {
         "cut": "not a readable",
         "other": "not a readable",

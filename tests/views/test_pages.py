@@ -20,8 +20,8 @@ def test_each_part_shows_a_picture_or_says_why_not(any_model, monkeypatch, page,
     for text, language in [(AWKWARD["one character"], "en"), ("the cat the <b>x</b> 饕🙂 10", "zh")]:
         screen = Screen(page, part=part, model=any_model.name, text=text, lang=language)
         assert screen.answer["notes"] == []
-        if not PICTURES & {block["kind"] for block in screen.blocks} and part != "rank_heads":
-            assert any_model.family != "glass"
+        if not PICTURES & {block["kind"] for block in screen.blocks} and part not in ("rank_heads", "patch"):
+            assert any_model.name != "zh-en"
             assert screen.words.count(any_model.name) == 1, "a part that does not apply says so"
 
 
@@ -49,9 +49,7 @@ def test_bad_text_is_kept_and_explained(page, text, cause):
 def test_128_tokens_work(page, part):
     screen = Screen(page, part=part, text="我有一只猫。" * 21 + "猫")
     assert screen.problems == []
-    assert (
-        PICTURES & {block["kind"] for block in screen.blocks} or "of the 36 heads" in screen.all("button")[-1]["label"]
-    )
+    assert PICTURES & {block["kind"] for block in screen.blocks} or "sweep" in screen.all("button")[-1]["sets"]
 
 
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)
@@ -59,7 +57,7 @@ def test_no_value_of_a_link_breaks_a_page(page, part):
     draw, usual = random.Random(0), Screen(page, part=part, model="pocket")
     names = {*usual.link, *FIELDS, *(block.get("key") or "x" for block in usual.blocks)} - {"part", "model"}
     names |= {"from", "written", "_trail", "_focus", "table", "_before", "race", "_raced", "kind", "layer", "token"}
-    names |= {"detour", "code_cell", "added_cell"}
+    names |= {"detour", "why", "_finding", "rate", "shared"}
     values = [
         "",
         " ",

@@ -8,7 +8,7 @@ from transformer.ui import hosting
 from transformer.views import standalone
 
 # Untrained layers and random vectors, which are not the model's; and the walkthrough, which has tests of its own.
-ELSEWHERE = ("why_attention", "walkthrough", "attention")
+ELSEWHERE = ("why_attention", "walkthrough", "attention", "backward")
 
 
 def clicks(screen):
@@ -25,29 +25,30 @@ def clicks(screen):
         yield block["bars"][1]["id"], block["bars"][1]["values"][-1]
     for chart in screen.all("chart"):
         for each in chart["figure"]["data"]:
-            if each.get("customdata"):
-                yield {"why": each["customdata"][-1]}, float(each["text"][-1].split()[-1])
+            sets = (each.get("customdata") or [{}])[-1]
+            if "why" in sets:  # a beam's branch has its score in its label
+                yield sets, float(each["text"][-1].split()[-1]) if chart["key"] == "beam-tree" else each["y"][-1]
 
 
 def check(lines, expected, tolerance=0.006):
     assert float(lines[-1]["value"].replace("−", "-")) == pytest.approx(expected, abs=tolerance)
     for line in (line for line in lines if line["leads"]):
         for operand in [each for each in line["pieces"] if isinstance(each, dict) and "name" in each][:1]:
-            there = Screen(
-                "walkthrough", **line["leads"], step=operand["name"], cell=",".join(map(str, operand["index"]))
-            )
-            shown = there["walkthrough"]["scene"]["arithmetic"][0]["value"]
+            page = "learning" if operand["name"].startswith("grad.") else "walkthrough"
+            there = Screen(page, **line["leads"], step=operand["name"], cell=",".join(map(str, operand["index"])))
+            scene = there.all("walkthrough")[0]["scene"]
+            shown = scene["arithmetic"][0]["value"]
             numbers = (float(each.replace("−", "-").replace("∞", "inf")) for each in (shown, operand["text"]))
-            assert there["walkthrough"]["scene"].get("note") or next(numbers) == pytest.approx(next(numbers), abs=2e-3)
+            assert scene.get("note") or next(numbers) == pytest.approx(next(numbers), abs=2e-3)
 
 
-@pytest.mark.parametrize(("page", "part"), [each for each in EVERY_PART if each[0] not in ELSEWHERE])
+@pytest.mark.parametrize(("page", "part"), [each for each in EVERY_PART if not set(each) & set(ELSEWHERE)])
 def test_every_picture_of_an_experiment(page, part):
     screen = Screen(page, part=part, text="我妹妹有两只狗。").finished()
     found = list(clicks(screen))
     assert found
     for changes, expected in found:
-        check(screen.then(**changes)["working"]["lines"], expected)
+        check(screen.then(**changes).finished()["working"]["lines"], expected)
 
 
 @pytest.mark.parametrize("part", ["weights", "q", "k", "v", "scores", "output"])

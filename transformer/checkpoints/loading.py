@@ -1,7 +1,7 @@
 """`load`: from a name, a folder or a Hub id to a model."""
 
 from os import PathLike, fspath
-from os.path import expanduser, isdir
+from os.path import expanduser, isdir, isfile
 from pathlib import Path
 
 from tqdm import tqdm
@@ -46,6 +46,8 @@ def on_disk(name: str) -> Path | None:
         return BUNDLED_FOLDER / name
     if isdir(expanduser(name)):
         return Path(expanduser(name))
+    if isfile(expanduser(name)) or name.endswith(".safetensors"):
+        raise InputError("file_not_folder", path=name)
     if name.startswith((".", "~", "/")) or "\\" in name or name.count("/") > 1:
         raise InputError("no_folder", path=name)
     return hub.downloaded(name)

@@ -1,6 +1,5 @@
 """How large the gradient is at each sublayer, from the loss down."""
 
-
 from transformer.trace.address import Address, gradient_of
 from transformer.trace.arithmetic import Constant, Expression, Operand, apply, total
 from transformer.trace.trace import Trace

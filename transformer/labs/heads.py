@@ -7,6 +7,7 @@ from transformer.trace.address import Head, attention_step
 from transformer.trace.trace import Trace
 
 PATTERNS = ("previous", "next", "same", "first")
+STARING = 0.6
 
 
 def pattern_cells(pattern: str, labels: list[str]) -> Tensor:
@@ -37,3 +38,17 @@ def ranked(trace: Trace, kind: str, cells: Tensor) -> list[tuple[Head, float]]:
         for head, score in enumerate((trace[attention_step(kind, layer)][0][:, cells].sum(dim=1) / queries).tolist())
     ]
     return sorted(scores, key=lambda each: -each[1])
+
+
+def end_stare(trace: Trace, head: Head) -> tuple[int, float]:
+    """The start or end token on which a head puts most weight, and that weight, averaged over the queries."""
+    name = attention_step(head.kind, head.layer)
+    ends = torch.tensor(trace.tokens_along(name, "key").control)
+    ends[0] |= head.kind == "decoder"  # with no start token, the first one serves
+    weights = trace[name][0, head.head, int(head.kind == "decoder") :].mean(dim=0).nan_to_num() * ends
+    return int(weights.argmax()), float(weights.max())
+
+
+def most_staring(trace: Trace, kind: str) -> Head | None:
+    weight, head = max((end_stare(trace, head)[1], head) for head in trace.heads() if head.kind == kind)
+    return head if weight > STARING else None

@@ -1,27 +1,20 @@
 """Measures what switching parts of a model off does to one run."""
 
-import threading
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from transformer.labs.bounds import Slots
-from transformer.model.batch import pad
 from transformer.running.model import Model, record
 from transformer.running.predictor import CausalEdits
-from transformer.running.switches import head_switch, without
+from transformer.running.varying import batches, varied
 from transformer.trace.address import Head, attention_step
-from transformer.trace.recorder import Editor, Edits, Recorder
+from transformer.trace.recorder import Edits
 from transformer.trace.trace import Trace
-
-MAX_SWEEP_SECONDS = 60
-SECONDS_AT_A_TIME = 0.3
-
-SLOTS = Slots(2)
 
 
 def scored_tokens(trace: Trace) -> tuple[int, list[int]]:
@@ -88,31 +81,27 @@ class HeadEffect(NamedTuple):
     sharpness: float  # the mean over queries of its largest weight
 
 
-class Sweep:
-    """Removes each head in turn, a few whenever it is asked to go on. It gives up after MAX_SWEEP_SECONDS."""
-
-    def __init__(self) -> None:
-        self.effects: list[HeadEffect] = []
-        self.seconds = 0.0
-        self.working = threading.Lock()
-
-    def finished(self, baseline: Trace) -> bool:
-        return len(self.effects) == len(baseline.heads()) or self.seconds > MAX_SWEEP_SECONDS
-
-    def go_on(self, model: Model, baseline: Trace) -> None:
-        with SLOTS.held(), self.working:
-            start = time.monotonic()
-            for head in baseline.heads()[len(self.effects) :]:
-                if time.monotonic() - start > SECONDS_AT_A_TIME:
-                    break
-                self.effects.append(effect_of(head, model, baseline))
-            self.seconds += time.monotonic() - start
+def head_sweep(model: Model, baseline: Trace) -> list[Callable[[], list[HeadEffect]]]:
+    """Each head removed in turn, a batch of one layer's heads at a time."""
+    return [
+        partial(effects_of, model, baseline, kind, layer, heads)
+        for kind, layers in baseline.attention_layers().items()
+        for layer in range(layers)
+        for heads in batches(model.config.heads, baseline)
+    ]
 
 
 @torch.inference_mode()
-def effect_of(head: Head, model: Model, baseline: Trace) -> HeadEffect:
-    source, target = (pad([ids]) if ids else None for ids in (baseline.source_ids, baseline.target_ids))
-    logits = model.network(source, target, Recorder(Editor(without(model.switches, [head_switch(head)]))))
-    harm = token_log_probabilities(baseline["logits"], baseline) - token_log_probabilities(logits, baseline)
-    sharpness = baseline[attention_step(head.kind, head.layer)][0, head.head].amax(dim=-1)
-    return HeadEffect(head, harm.mean().item(), sharpness.mean().item())
+def effects_of(model: Model, baseline: Trace, kind: str, layer: int, heads: range) -> list[HeadEffect]:
+    def silence(copies: Tensor) -> Tensor:
+        copies[range(len(heads)), heads] = 0
+        return copies
+
+    last = varied(model.network, baseline, attention_step(kind, layer, "heads"), silence, len(heads))
+    before = token_log_probabilities(baseline["logits"], baseline).mean()
+    harms = [before - token_log_probabilities(each[None], baseline).mean() for each in model.network.logits(last)]
+    sharpness = baseline[attention_step(kind, layer)][0].amax(dim=-1).mean(dim=-1)
+    return [
+        HeadEffect(Head(kind, layer, head), harm.item(), sharpness[head].item())
+        for head, harm in zip(heads, harms, strict=True)
+    ]

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+import pandas as pd
 import torch
+from torch import Tensor
 
 from transformer.errors import InputError
 from transformer.model.batch import Batch, pad
 from transformer.model.config import Config
 from transformer.model.network import Transformer, probabilities
-from transformer.running import learning
+from transformer.running import attribution, learning, patching
 from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
 from transformer.running.predictor import Predictor
 from transformer.running.switches import Change, switches_of
@@ -117,11 +119,36 @@ class Model:
         output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
         forced = target is not None and bool(fed)
         transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished, right)
-        return Trace(steps, network, transcript)
+        return Trace(steps, network, transcript, self.vocabulary)
 
-    def require_backward(self) -> None:
+    def pass_over(self, text: str, written: Sequence[int]) -> Trace:
+        """With these tokens written, and no more."""
+        return self.record(text, None, None, GREEDY, 1, len(written), written)
+
+    def attribute(
+        self, text: str, target: str | Sequence[int] | None = None, *, points: int = attribution.POINTS
+    ) -> Tensor:
+        """[decoder position, input token]: by Integrated Gradients, each one's part in ln p of what is written."""
+        self.require_backward()
+        require("points", points, 1, attribution.MAX_POINTS, whole=True)
+        trace = self.run(text, target)
+        tokens = attribution.explained_tokens(trace)
+        parts = attribution.integrate(self.network, trace, range(len(tokens)), points).parts
+        result = parts.as_subclass(attribution.Attribution)
+        result.written = trace.transcript.following.labels or self.vocabulary.tokens(tokens).labels
+        result.read = trace.source_tokens or trace.target_tokens
+        return result
+
+    def patch(self, text: str, donor: str, *, steps: Sequence[str] | None = None) -> pd.DataFrame:
+        """Steps by positions: how far the donor's vector there moves the output, from the text's (0) to its own (1)."""
+        return patching.swept(self, text, donor, [steps] if isinstance(steps, str) else steps)
+
+    def require_output(self) -> None:
         if self.network.output is None:
             raise InputError("no_output_layer", model=self.name)
+
+    def require_backward(self) -> None:
+        self.require_output()
         if self.size > learning.MAX_BACKWARD_PARAMETERS:
             limit = learning.MAX_BACKWARD_PARAMETERS
             raise InputError("too_large_for_backward", model=self.name, count=self.size, limit=limit)
@@ -152,6 +179,8 @@ class Model:
 
     def read(self, text: str) -> tuple[Tokens, Tokens]:
         """The encoder's tokens, and those that the decoder starts from."""
+        if isinstance(text, list | tuple):
+            raise InputError("one_text")
         tokens = self.within_limit(self.vocabulary.encode(text))
         if not self.config.encoder_layers:
             return Tokens(), tokens

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from transformer.running.decoding import GREEDY, Sampling
 from transformer.running.model import Model
+from transformer.running.patching import Patch
 from transformer.running.switches import without
 from transformer.trace.recorder import Edits
 from transformer.trace.trace import Trace
@@ -35,6 +36,7 @@ class Run:
     sampling: Sampling = GREEDY
     beams: int = 1
     off: tuple[str, ...] = ()  # keys of the model's `switches`
+    patch: Patch | None = None  # in a run with nothing off
     snapshot: int | None = None
     lessons: tuple[Lesson, ...] = ()
     backward: bool = False
@@ -51,7 +53,7 @@ class Run:
         return replace(self, target=None)
 
     def edits(self, model: Model) -> Edits | None:
-        return without(model.switches, self.off) if self.off else None
+        return without(model.switches, self.off) if self.off else self.patch and self.patch.edits(model)
 
     def trace(self, model: Model) -> Trace:
         """`model` has this run's `weights`."""

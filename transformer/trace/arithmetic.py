@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from transformer.trace.displays import display
+
 Index = tuple[int, ...]
 
 
@@ -123,3 +125,6 @@ class Explanation:
     @property
     def operands(self) -> list[Operand]:
         return list(self.expression.operands())
+
+    def __repr__(self) -> str:
+        return str(display("notebook").one_line(self))

@@ -2,25 +2,26 @@
 
 import difflib
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from transformer.errors import InputError, UnknownStepError
-from transformer.text.vocabulary import Tokens
+from transformer.text.vocabulary import Tokens, Vocabulary
 from transformer.trace import storage
-from transformer.trace.address import ATTENTION_KINDS, Address, Head, attention_step
+from transformer.trace.address import ATTENTION_KINDS, STACKS, Address, Head, attention_step
 from transformer.trace.arithmetic import Constant, Explanation, Index
+from transformer.trace.displays import display
 from transformer.trace.files import write_whole
-from transformer.trace.operations.base import Axes, Reader
-from transformer.trace.recorder import Step, Tape
+from transformer.trace.lens import Lens
+from transformer.trace.operations.base import TOKEN_VECTORS, Axes, Reader
+from transformer.trace.recorder import Recorder, Step, Tape
 from transformer.trace.transcript import Transcript
 
 
@@ -39,16 +40,23 @@ class Trace(Mapping[str, Tensor]):
     """Step name → tensor, in the order computed."""
 
     def __init__(
-        self, steps: dict[str, Step], module: nn.Module | None = None, transcript: Transcript | None = None
+        self,
+        steps: dict[str, Step],
+        module: nn.Module | None = None,
+        transcript: Transcript | None = None,
+        vocabulary: Vocabulary | None = None,
     ) -> None:
         self.steps = steps
-        self._module = module
+        self._module, self.vocabulary = module, vocabulary
         self.transcript = transcript = transcript or Transcript()
         self.output = transcript.output
         self.source_ids, self.source_tokens = transcript.source.ids, transcript.source.labels
         self.target_ids, self.target_tokens = transcript.target.ids, transcript.target.labels
 
     def __getitem__(self, name: str) -> Tensor:
+        """A parameter is read as a copy, since all traces share the model."""
+        if isinstance(name, str) and name not in self.steps and name in self.parameters:
+            return self.parameters[name].detach().clone()
         return self.step(name).value
 
     def __contains__(self, name: object) -> bool:
@@ -93,7 +101,7 @@ class Trace(Mapping[str, Tensor]):
 
     def tensor(self, name: str) -> Tensor:
         """A step or a parameter."""
-        return self.parameters[name] if isinstance(name, str) and name in self.parameters else self[name]
+        return self.parameters[name] if isinstance(name, str) and name in self.parameters else self.step(name).value
 
     def axes(self, name: str) -> Axes:
         return self.step(name).operation.axes(lambda operand: self.axes(self.name_of(operand)))
@@ -131,6 +139,40 @@ class Trace(Mapping[str, Tensor]):
             for head in range(self[attention_step(kind, layer)].shape[1])
         ]
 
+    @property
+    def stacks(self) -> list[str]:
+        return [stack for stack in STACKS if f"{stack}.tokens" in self]
+
+    def stream(self, stack: str) -> list[str]:
+        """The steps that carry the tokens' vectors up a stack: its input, and the end of each sublayer."""
+        ends: dict[tuple[int | None, str], str] = {}
+        for name, step in self.steps.items():
+            address = step.address
+            is_input = address.role == "input" or address.norm == "input_norm"
+            if address.stack == stack and not address.gradient and (is_input or address.layer is not None):
+                ends[address.layer, address.sublayer] = name
+        return list(ends.values())
+
+    def lens(self) -> Lens:
+        self._reader()
+        return Lens(self)
+
+    @torch.no_grad()
+    def probe(self, name: str, position: int | None = None) -> "Trace":
+        """The steps from this one's vectors straight to the probabilities: of one position, or of them all."""
+        tape, address = Tape(), self.address(name)
+        vectors = self[name] if position is None else self[name][:, position, None]
+        x = Recorder(tape)("probed", vectors, storage.Stored(TOKEN_VECTORS))
+        self._reader()(x, address == Address(address.stack, role="output"), Recorder(tape))
+        return Trace(tape.steps, self._module)
+
+    def _reader(self) -> Callable[[Tensor, bool, Recorder], Tensor]:
+        if self._module is None:
+            raise InputError("stored_trace")
+        if "logits" not in self:
+            raise InputError("no_output_layer", model=self.transcript.model)
+        return cast(Callable[..., Tensor], self._module.read_out)
+
     def explain(self, name: str, index: Sequence[int]) -> Explanation:
         """Works one cell out again from its operands. A parameter has none: it was learned."""
         tensor = self.tensor(name)
@@ -151,20 +193,15 @@ class Trace(Mapping[str, Tensor]):
         write_whole(path, self.to_bytes())
 
     def save_html(self, path: str | PathLike[str], language: str = "en") -> None:
-        write_whole(path, _standalone().page(self, language).encode())
+        write_whole(path, display("standalone").page(self, language).encode())
 
     def _repr_html_(self) -> str:
-        return str(_standalone().inline(self))
+        return str(display("standalone").inline(self))
 
 
 def load_trace(path: str | PathLike[str]) -> Trace:
     steps, transcript = storage.read(Path(path))
     return Trace(steps, None, transcript)
-
-
-def _standalone() -> ModuleType:
-    """Views sit above traces, so this one is loaded only when a trace is asked to show itself."""
-    return import_module("transformer.views.standalone")
 
 
 def _checked_index(name: str, index: Sequence[int], shape: Sequence[int]) -> Index:

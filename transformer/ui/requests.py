@@ -17,7 +17,7 @@ LARGEST_NUMBER = 10_000_000
 
 _ACTION_FIELDS = {
     str: ("to", "step", "name", "switch", "kind", "text", "block", "value"),
-    int: ("move", "seek", "layer", "head", "token", "written", "row", "column", "rows", "columns"),
+    int: ("move", "seek", "layer", "head", "token", "written", "finding", "row", "column", "rows", "columns"),
     bool: ("back", "hide"),
     list: ("index",),
 }

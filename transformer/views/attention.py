@@ -30,13 +30,14 @@ def head_count(trace: Trace, kind: str) -> int:
     return trace[attention_step(kind, 0)].shape[1]
 
 
-def clearest_head(trace: Trace) -> Selection:
-    """The head, of cross-attention if there is any, that most sharply pairs each word with a word of its own."""
+def clearest_head(trace: Trace, kind: str = "", only_layer: int | None = None) -> Selection:
+    """The head that most sharply pairs each word with a word of its own. By default, of the last kind of attention."""
     layers = trace.attention_layers()
-    kind = list(layers)[-1]
+    kind = kind or list(layers)[-1]
     rows, columns = _words(trace, kind)
-    best, selection = -1.0, Selection(kind)
-    for layer in range(layers[kind] if rows.any() and columns.any() else 0):
+    best, selection = -1.0, Selection(kind, only_layer or 0)
+    searched = range(layers[kind]) if only_layer is None else [only_layer]
+    for layer in searched if rows.any() and columns.any() else ():
         weights = trace[attention_step(kind, layer)][0][:, rows][:, :, columns]
         sharpness = weights.amax(dim=1).sum(dim=1)  # each key counts once, however many queries pile on it
         if sharpness.max() > best:

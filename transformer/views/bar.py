@@ -12,7 +12,7 @@ from transformer.views.run_link import DECODING
 from transformer.views.visit import Visit
 
 # They belong to the sentence that they were given for.
-WITH_THE_SENTENCE = dict.fromkeys(("target", "picks"))
+WITH_THE_SENTENCE = dict.fromkeys(("target", "picks", "patch"))
 
 
 def bar(visit: Visit, typed: Link) -> Block:

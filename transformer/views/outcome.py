@@ -107,6 +107,8 @@ def _badges(visit: Visit) -> Block | None:
         badges.append(("snapshot", say("shell.snapshot_badge", step=run.snapshot), ("snapshot", "taught", "picks")))
     if run.lessons:
         badges.append(("taught", say("shell.taught_badge", count=len(run.lessons)), ("taught", "picks")))
+    if run.patch:
+        badges.append(("patch", say("shell.patch_badge", **run.patch._asdict()), ("patch", "picks")))
     if run.off:
         names = [say(f"what_if.{switch}") if switch in WHOLE_MODEL else switch for switch in run.off]
         listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from transformer.errors import InputError
 from transformer.running.run import Run
-from transformer.trace.address import Head
+from transformer.trace.address import Address, Head
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block, Blocks
 from transformer.views.run_link import FIELDS, run_values
@@ -78,3 +78,10 @@ def first_stack(visit: Visit) -> str:
 
 def head_label(visit: Visit, head: Head) -> str:
     return visit.say("shell.head_label", kind=visit.say(f"shell.kind_{head.kind}"), layer=head.layer, head=head.head)
+
+
+def stream_label(visit: Visit, step: Address) -> str:
+    """A place on the way up a stack."""
+    if step.layer is None:
+        return visit.say("meaning.at_embedding" if step.role == "embedding" else "meaning.at_input")
+    return visit.say(f"meaning.at_{step.sublayer}", layer=step.layer)

@@ -57,6 +57,7 @@ class Panel:
     groups: str = ""  # "rows" or "columns": outlines the cells that belong together
     flags: dict[str, Tensor] = field(default_factory=dict)  # "masked" cells are hatched, "marked" ones outlined
     attention: bool = False  # a hover then says which token attends to which
+    words: list[list[str]] | None = None  # written in the cells, in place of digits
     power: int = 0  # its digits and its colour scale are in units of ten to this power
     selects: str = ""  # the step that a click reports instead of `name`
 

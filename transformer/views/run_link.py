@@ -4,14 +4,15 @@ from dataclasses import replace
 
 from transformer.running.decoding import Sampling
 from transformer.running.model import Model
+from transformer.running.patching import Patch
 from transformer.running.run import Run
 from transformer.views import lessons
-from transformer.views.link import Link
+from transformer.views.link import Link, whole_number
 
 WIDEST_BEAM = 5
 
 DECODING = ("picks", "temperature", "top_k", "top_p", "seed", "beams")
-FIELDS = ("model", "text", "target", *DECODING, "off", "snapshot", "taught")
+FIELDS = ("model", "text", "target", *DECODING, "off", "donor", "patch", "snapshot", "taught")
 
 
 def read_tokens(link: Link, name: str, model: Model) -> tuple[int, ...]:
@@ -28,7 +29,20 @@ def read_run(link: Link, name: str, model: Model) -> Run:
     if taught is None:
         link.mistaken("taught", "")
     run = _as_shipped(link, name, model)
-    return replace(run, snapshot=snapshot if isinstance(snapshot, int) else None, lessons=taught or ())
+    return replace(
+        run,
+        patch=None if run.off else _read_patch(link),
+        snapshot=snapshot if isinstance(snapshot, int) else None,
+        lessons=taught or (),
+    )
+
+
+def _read_patch(link: Link) -> Patch | None:
+    step, _, written = link.get("patch").partition(",")
+    position = whole_number(written)
+    if step and (position is None or position < 0):
+        link.mistaken("patch", "")
+    return Patch(link.get("donor"), step, position) if step and position is not None and position >= 0 else None
 
 
 def _as_shipped(link: Link, name: str, model: Model) -> Run:
@@ -54,6 +68,8 @@ def run_values(run: Run) -> dict[str, str]:
     link.write(model=run.model, text=run.text, target=run.target, picks=run.picks or None, off=run.off or None)
     link.write(beams=run.beams if run.beams > 1 else None)
     link.write(snapshot=run.snapshot, taught=lessons.as_text(run.lessons) if run.lessons else None)
+    if run.patch:
+        link.write(donor=run.patch.donor, patch=run.patch[1:])
     if sampling.temperature:
         link.write(temperature=sampling.temperature, top_k=sampling.top_k, top_p=sampling.top_p, seed=sampling.seed)
     return link.values

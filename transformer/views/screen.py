@@ -18,7 +18,7 @@ from transformer.views.panel import Payload
 from transformer.views.run_link import read_run, run_values
 from transformer.views.visit import Library, Visit
 
-WITH_THE_MODEL = dict.fromkeys(("picks", "snapshot", "taught"))
+WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught"))
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,12 @@ def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
     except InputError as error:
         problems.append(blocks.text(error.message(language), "problem"))
         run = replace(run, snapshot=None, lessons=())
+    try:
+        if run.patch:
+            library.trace(run)
+    except InputError as error:
+        problems.append(blocks.text(error.message(language), "problem"))
+        run = replace(run, patch=None)
     try:
         for _ in (action for action in request.actions if action.get("to") == "teach"):
             run = _taught(run, lessons.learning_rate(place), library)

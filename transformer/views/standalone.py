@@ -22,6 +22,11 @@ def require_small(trace: Trace) -> None:
         raise InputError("too_large_for_html", count=count, limit=MAX_NUMBERS)
 
 
+def require_language(language: str) -> None:
+    if language not in LANGUAGES:
+        raise InputError("unknown_language", value=language)
+
+
 def credit(trace: Trace, language: str) -> dict[str, str]:
     """Whose numbers these are, for a title."""
     transcript = trace.transcript
@@ -36,8 +41,7 @@ def credit(trace: Trace, language: str) -> dict[str, str]:
 
 
 def page(trace: Trace, language: str = "en", selection: attention.Selection | None = None) -> str:
-    if language not in LANGUAGES:
-        raise InputError("unknown_language", value=language)
+    require_language(language)
     require_small(trace)
     heads = attention.every_head(trace)
     data = {
@@ -64,16 +68,19 @@ def document(data: Payload, language: str) -> str:
 def inline(trace: Trace) -> str:
     """In a frame, where it cannot disturb the notebook's page; and as text, for where frames are stripped."""
     try:
-        frame = (
-            f'<iframe title="Attention" style="width: 100%; height: 860px; border: 0" srcdoc="{escape(page(trace))}">'
-        )
+        return framed(page(trace)) + as_text(trace)
     except InputError as error:
         return f"<p>{escape(str(error))}</p>{as_text(trace)}"
-    return f"{frame}</iframe>{as_text(trace)}"
 
 
-def as_text(trace: Trace) -> str:
-    """The clearest head as a table."""
+def framed(content: str) -> str:
+    return (
+        f'<iframe title="Attention" style="width: 100%; height: 860px; border: 0" srcdoc="{escape(content)}"></iframe>'
+    )
+
+
+def as_text(trace: Trace, kind: str = "") -> str:
+    """The clearest head as a table. A `kind` stands in for the name of its step."""
     head = attention.clearest_head(trace)
     name = attention_step(head.kind, head.layer)
     queries, keys = (distinct(trace.tokens_along(name, axis).labels)[:MOST_TOKENS_AS_TEXT] for axis in ("query", "key"))
@@ -83,5 +90,12 @@ def as_text(trace: Trace) -> str:
         *([query, *(f"{each:.2f}" for each in row)] for query, row in zip(queries, weights, strict=True)),
     ]
     table = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-    summary = phrase("shell.as_text", "en", step=name, head=head.head, count=MOST_TOKENS_AS_TEXT, **credit(trace, "en"))
+    summary = phrase(
+        "shell.as_text",
+        "en",
+        step=f"{kind}.{head.layer}" if kind else name,
+        head=head.head,
+        count=MOST_TOKENS_AS_TEXT,
+        **credit(trace, "en"),
+    )
     return f"<details><summary>{escape(summary)}</summary><table>{table}</table></details>"

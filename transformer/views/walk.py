@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from transformer.model.config import Config
-from transformer.trace.address import Address
+from transformer.trace.address import ATTENTION_KINDS, Address
 from transformer.trace.arithmetic import Index
 from transformer.trace.trace import Trace
 from transformer.views import naming
+from transformer.views.attention import clearest_head
 from transformer.views.diagram import diagram
 from transformer.views.panel import Payload
 
@@ -16,14 +17,14 @@ LONGEST_TRAIL = 200
 _ATTENTION = Address("", 0, "self_attention")
 TOUR = {
     **{role: Address(role=role) for role in ("tokens", "embedding", "positions", "input")},
-    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat")},
+    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "weights", "heads")},
     "attention_output": _ATTENTION.beside("output"),
     "residual": _ATTENTION.beside("residual"),
     "normalized": Address("", 0, "self_attention", "norm", "normalized"),
     "activation": Address("", 0, "feed_forward", role="activation"),
-    "encoder_output": Address("encoder", role="output"),
     "decoder_tokens": Address("decoder", role="tokens"),
     "masked": Address("decoder", 0, "self_attention", role="masked"),
+    "cross_k": Address("decoder", 0, "cross_attention", role="k"),
     "cross_weights": Address("decoder", 0, "cross_attention", role="weights"),
     "probabilities": Address(role="probabilities"),
     "next_word": Address(role=naming.NEXT_WORD),
@@ -45,6 +46,7 @@ class Place:
     touring: bool = True
     columns: bool = False
     whole: bool = False
+    finding: int | None = None  # the one beside the picture whose arithmetic is shown
     trail: list[tuple[str, Index]] = field(default_factory=list)  # the way back along followed operands
 
 
@@ -155,7 +157,7 @@ class Walk:
 
     def go(self, name: str, cell: Index = ()) -> None:
         place = self.place
-        place.whole = False
+        place.whole, place.finding = False, None
         if name not in self.order:
             readers = self.trace.readers[name]
             if readers and place.step not in readers:
@@ -174,6 +176,26 @@ class Walk:
         self.place.trail.clear()
         self.go(name)
 
+    def arrive(self, name: str) -> None:
+        """On the tour, each new attention opens on its clearest head."""
+        left = self.address
+        self.jump(name)
+        if self.place.touring and self.attention_kind(self.address) != self.attention_kind(left):
+            self.show_clearest_head()
+
+    def attention_kind(self, address: Address) -> str:
+        if address.role == naming.NEXT_WORD:
+            return "cross" if self.trace.source_ids else "decoder"
+        kinds = {place: kind for kind, place in ATTENTION_KINDS.items()}
+        return kinds[address.stack, address.sublayer] if address.in_attention and address.role != "residual" else ""
+
+    def show_clearest_head(self, in_any_layer: bool = True) -> None:
+        """The first attention stays in its layer, as the tour goes on through that."""
+        if kind := self.attention_kind(self.address):
+            is_free = in_any_layer and (kind == "cross" or self.place.step == naming.NEXT_WORD)
+            found = clearest_head(self.trace, kind, None if is_free else self.layer)
+            self.act({"layer": found.layer, "head": found.head})
+
     def move(self, by: int) -> None:
         """At the last stop, it moves through the decoder's tokens first."""
         place, route = self.place, self.route()
@@ -181,7 +203,7 @@ class Walk:
             place.written = min(place.written + by, len(self.trace.target_ids) - 1)
             return
         position = self.position() + by + (by < 0 and place.step not in route)
-        self.jump(route[min(max(position, 0), len(route) - 1)])
+        self.arrive(route[min(max(position, 0), len(route) - 1)])
 
     def follow(self, name: str, cell: Index) -> None:
         """Selects a cell. One of another step leaves a way back."""
@@ -197,7 +219,7 @@ class Walk:
             case {"move": int(by)}:
                 self.move(by)
             case {"seek": int(position)} if 0 <= position < len(self.route()):
-                self.jump(self.route()[position])
+                self.arrive(self.route()[position])
             case {"step": str(name)} if name in self.order:
                 self.jump(name)
             case {"name": str(name), "index": list(cell)}:
@@ -206,6 +228,11 @@ class Walk:
                 self.go(*place.trail.pop())
             case {"back": _}:  # from a parameter that a link opened
                 self.go(place.step)
+            case {"finding": int(finding)}:
+                place.finding = finding
+            case {"layer": layer, "head": head}:
+                self.act({"layer": layer})
+                self.act({"head": head})
             case {"layer": int(layer)} if 0 <= layer < self.layers:
                 place.layer = layer
                 self.go(self.in_layer(layer))

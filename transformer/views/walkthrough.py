@@ -5,6 +5,7 @@ from transformer.text.vocabulary import Vocabulary
 from transformer.views import naming
 from transformer.views.next_word import next_word_scene
 from transformer.views.panel import Payload
+from transformer.views.reading import with_reading
 from transformer.views.scene import lesson_text, parameter_scene, step_scene
 from transformer.views.sheet import Sheet
 from transformer.views.walk import Walk
@@ -20,6 +21,7 @@ def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
     else:
         sheet = Sheet(trace, vocabulary, place.step, walk.cell, language)
         scene = step_scene(sheet, place.columns, place.whole, walk.lesson(place.step))
+        scene = with_reading(scene, sheet, place.finding, place.whole)
     return around(scene, walk, language)
 
 

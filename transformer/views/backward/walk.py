@@ -44,6 +44,9 @@ class BackwardWalk(Walk):
         self.order |= {name: number for number, name in enumerate(self.names)}
         self.addresses = forward | self.addresses
 
+    def show_clearest_head(self, in_any_layer: bool = True) -> None:
+        """Every head is corrected, so the chosen one stays."""
+
     def usual(self, axis: str, before: Index) -> int:
         answers, token = scored(self.trace), self.place.focus["token"]
         answer = answers.positions.index(token) if token in answers.positions else 0
@@ -79,7 +82,7 @@ class BackwardWalk(Walk):
             "logits": "logits",
             "linear": Address(stack, role="output").name,
             "norm_input": attention.beside("residual").name if config.norm_placement == "post" else "",
-            **{role: attention.beside(role).name for role in ("output", "weights", "masked", "v", "k", "q")},
+            **{role: attention.beside(role).name for role in ("weights", "masked", "v", "k", "q")},
             "w_q": trace.name_of(q.layer.weight),
             "residual": trace.name_of(residual.tensors()[0]),
             "memory": "encoder.output" if sublayer == "cross_attention" else "",

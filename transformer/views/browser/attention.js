@@ -23,11 +23,11 @@ function mapOf(kind, numbers, hide) {
   };
 }
 
-/** @param {HeadMap} map */
-function sumsNote(map) {
-  if (map.columns.length === map.keys.length) return say("rows_sum_to_one");
+/** @param {HeadMap} map @param {boolean} isGiven Somebody else's numbers, which may sum to anything. @param {boolean} hasArithmetic */
+function sumsNote(map, isGiven, hasArithmetic) {
+  if (map.columns.length === map.keys.length && !isGiven) return say(hasArithmetic ? "rows_sum_to_one" : "saved_rows_sum_to_one");
   const sums = map.rows.map((query) => map.columns.reduce((sum, key) => sum + map.weight(query, key), 0));
-  return say("rows_sum_to_less", { low: printed(Math.min(...sums)), high: printed(Math.max(...sums)) });
+  return say(isGiven ? "given_sums" : "rows_sum_to_less", { low: printed(Math.min(...sums)), high: printed(Math.max(...sums)) });
 }
 
 /** Scrolls a box no further than it must to show one of its elements. @param {Element} box @param {Element | null} inside */
@@ -77,7 +77,7 @@ export function attention(root, send, app) {
     const title = `${say(kind)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
     const weights = weightsPanel(map, kind, title, [token, name === "weights" && index?.[0] === token ? index[1] : -1]);
     meaning.textContent = say(`${kind}_meaning`);
-    note.textContent = sumsNote(map);
+    note.textContent = sumsNote(map, kind === "given", Boolean(app));
     refresh("heat", [...view, weights.index], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
     heat.style.maxWidth = `${width}px`;
     threads.style.maxHeight = `${height + 66}px`;
@@ -90,7 +90,7 @@ export function attention(root, send, app) {
     keepInSight(threads, threads.querySelector('[aria-pressed="true"]'));
     keepInSight(grid, grid.querySelector("[aria-current]"));
     if (isAnotherHead || data.reveal) heat.scrollIntoView({ block: "nearest" });
-    if (head === MEAN || numbers.q) {
+    if (kind !== "given" && (head === MEAN || numbers.q)) {
       refresh("detail", [...view, name, index], () => detail.replaceChildren(
         html("h4", {}, say("behind_row", { token: map.queries[token] })),
         html("p", { class: "hint" }, say(head === MEAN ? "mean_has_no_vectors" : "behind_row_text")),

@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Grid, Panel } from "./types" */
 /** @import { Shade } from "./shading.js" */
-import { range, svg } from "./dom.js";
+import { range, svg, textWidth } from "./dom.js";
 import { NEGATIVE, POSITIVE, WEIGHT, bytesOf, compact, largestFinite } from "./numbers.js";
 import { runs } from "./shading.js";
 import { say } from "./words.js";
@@ -38,10 +38,13 @@ export function shadeOf({ scale }, values, limit) {
 function digits(panel, values, shade, { columns, cellWidth, cellHeight }) {
   const whole = panel.scale === "plain" || panel.scale === "mask";
   const size = Math.min(cellHeight - 3, cellWidth / (panel.scale === "mask" ? 1.2 : 2.9), whole ? 17 : 14);
-  if (size < 9 || values.length > MOST_DIGITS) return null;
+  if (!panel.words && (size < 9 || values.length > MOST_DIGITS)) return null;
+  const words = panel.words?.flat();
   const texts = Array.from(values, (value, at) => {
     const place = { x: ((at % columns) + 0.5) * cellWidth, y: (Math.floor(at / columns) + 0.5) * cellHeight + size / 3 };
-    return svg("text", { ...place, fill: shade(at)[1] > 0.68 ? "white" : null }, whole ? String(value) : compact(value / 10 ** (panel.power ?? 0)));
+    const fill = shade(at)[1] > 0.68 ? "white" : null;
+    if (words) return svg("text", { ...place, fill, "font-size": Math.min(size, (cellWidth - 4) / textWidth(words[at], 1)) }, words[at]);
+    return svg("text", { ...place, fill }, whole ? String(value) : compact(value / 10 ** (panel.power ?? 0)));
   });
   return svg("g", { class: "digits", "font-size": size, "text-anchor": "middle" }, texts);
 }

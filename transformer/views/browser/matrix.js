@@ -37,7 +37,7 @@ function wording(panel, row, column, value) {
     const [query, key] = Number(panel.rows.dimension) < Number(panel.columns.dimension) ? both : both.reverse();
     return say("attends", { query: query.label, key: key.label, weight: precise(value) });
   }
-  return `${both.filter(({ axis }) => axis.name).map(({ axis, label }) => `${axis.name} ${isolated(label)}`).join(", ")}: ${precise(value)}`;
+  return `${both.filter(({ axis }) => axis.name).map(({ axis, label }) => `${axis.name} ${isolated(label)}`).join(", ")}: ${panel.words ? `${isolated(panel.words[row][column])} ` : ""}${precise(value)}`;
 }
 
 /** @param {Panel} panel */
@@ -47,6 +47,7 @@ export function tableOf(panel) {
   return [
     [`${panel.rows.name} \\ ${panel.columns.name}`, ...columns.map((at) => heading(panel.columns, at))],
     ...panel.rows.indices.map((_, row) => [heading(panel.rows, row), ...columns.map((at) => values[row * columns.length + at])]),
+    ...(panel.words ?? []).map((words, row) => [heading(panel.rows, row), ...words.map((word, at) => tableLabel(at, word))]),
   ];
 }
 

@@ -9,6 +9,7 @@ import { say } from "./words.js";
 const FEW = 16; // an axis this short gets room for digits
 const DIGIT_WIDTH = 29;
 const LABEL_PITCH = 13; // a token's row or column is never narrower; it scrolls instead
+const WORD_WIDTH = 56;
 const WIDEST_CELL = 64;
 const GAP = 12;
 const THIN_ROW = 24; // of a vector or two, such as a bias
@@ -26,7 +27,7 @@ const isStrip = (/** @type {Panel} */ panel) => panel.scale === "plain" && rowsO
 /** @param {Panel} panel */
 function naturalWidth(panel) {
   const count = columnsOf(panel);
-  if (count <= FEW) return count * (isStrip(panel) ? 110 : 52);
+  if (count <= FEW || panel.words) return count * (isStrip(panel) || panel.words ? 110 : 52);
   return panel.columns.labels ? clamp(count * 16, 360, 620) : clamp(count * 7, 280, 900);
 }
 
@@ -77,7 +78,7 @@ export function arranged(items, { width, height = 260, keepDigits = false, fill 
     const across = Math.min(fill ? columns * 1.3 * WIDEST_CELL : widthOf(panel), width - left - 30);
     const tallest = isStrip(panel) ? 90 : rows === 1 || thin.includes(panel) ? THIN_ROW : fill ? WIDEST_CELL : 38;
     const cellHeight = clamp(down / rows, panel.rows.labels || (keepDigits && rows <= FEW) ? LABEL_PITCH : 0, tallest);
-    const narrowest = isStrip(panel) || (columns <= FEW && (keepDigits || width < PHONE)) ? DIGIT_WIDTH : panel.columns.labels ? LABEL_PITCH : 0;
+    const narrowest = panel.words ? WORD_WIDTH : isStrip(panel) || (columns <= FEW && (keepDigits || width < PHONE)) ? DIGIT_WIDTH : panel.columns.labels ? LABEL_PITCH : 0;
     const cellWidth = Math.max(across / columns, narrowest);
     return { cellWidth, cellHeight, left, shownWidth: across, shownHeight: rows <= FEW ? rows * cellHeight : Math.min(down, rows * cellHeight) };
   };

@@ -80,6 +80,7 @@ export interface Panel {
   attention?: boolean;
   limit?: number | null;
   power?: number;
+  words?: string[][] | null;
   groups?: string;
   flags?: Record<string, string | Uint8Array>;
 }

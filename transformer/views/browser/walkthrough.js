@@ -6,6 +6,7 @@ import { drawDiagram } from "./diagram.js";
 import { button, clamp, html, typeset } from "./dom.js";
 import { downloadMenu } from "./downloads.js";
 import { panels } from "./panels.js";
+import { reading } from "./reading.js";
 import { slide } from "./slide.js";
 import { toolbar } from "./toolbar.js";
 import { say } from "./words.js";
@@ -27,6 +28,7 @@ function introduction(data, send) {
       scene.formula.length > 0 && html("span", { class: "formula" }, scene.formula.map(([text, role]) => html("span", { class: role }, typeset(text)))),
       html("code", {}, html("small", {}, `${scene.source.file}:${scene.source.line}`), scene.source.code),
     ),
+    scene.reading && reading(scene.reading, send),
   ];
 }
 

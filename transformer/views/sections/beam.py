@@ -32,8 +32,6 @@ def beam(visit: Visit) -> Iterator[Block]:
     hidden = max(len(search.rounds) - ROUNDS_SHOWN, 0)
     first, rounds = controls.slider(visit.place, "first_round", say("decoding.first_round"), range(hidden + 1))
     yield blocks.row(slider, rounds if hidden else None)
-    if search.rounds:
-        yield beam_tree(visit, search, width, first)
     winners = {"greedy": visit.once(lab.search, model, visit.run.text, 1).best, "beam_best": search.best}
     yield blocks.columns(
         *(
@@ -43,8 +41,10 @@ def beam(visit: Visit) -> Iterator[Block]:
             for key, best in winners.items()
         )
     )
-    if search.best.score < winners["greedy"].score - 1e-4:
-        yield blocks.text(say("decoding.beam_lost"), "notice")
+    gain = search.best.score - winners["greedy"].score
+    yield blocks.text(say(f"decoding.beam_{'lost' if gain < -1e-4 else 'won' if gain > 1e-4 else 'same'}"), "notice")
+    if search.rounds:
+        yield beam_tree(visit, search, width, first)
     yield blocks.text(say("decoding.beam_text", count=PRUNED_SHOWN), "aside")
     yield see_in_walkthrough(visit, NEXT_WORD, replace(visit.run.free(), beams=width))
     yield working.working(visit, score_of_picked(visit, search))

@@ -14,6 +14,8 @@ from transformer.trace.arithmetic import Constant, total
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
+from transformer.views.digits import isolated
+from transformer.views.link import Link
 from transformer.views.naming import NEXT_WORD
 from transformer.views.next_word import candidate_bars
 from transformer.views.page import model_output, see_in_walkthrough
@@ -21,6 +23,7 @@ from transformer.views.panel import Payload
 from transformer.views.run_link import read_tokens
 from transformer.views.visit import Visit
 
+MORE_DRAWS = 4
 TOP_P = [each / 20 for each in range(1, 21)]
 
 
@@ -72,7 +75,9 @@ def by_hand(visit: Visit) -> Iterator[Block]:
         blocks.group(
             blocks.text(say("decoding.by_hand_text")),
             model_output(visit, say("decoding.greedy"), visit.library.trace(greedy).output),
-            model_output(visit, say("decoding.after_your_pick"), trace.output) if run.picks else None,
+            model_output(visit, say("decoding.after_your_pick"), trace.output)
+            if run.picks
+            else runner_up(visit, run, before, entries),
             blocks.button(say("decoding.undo"), {"detour": None}) if run.picks else None,
             see_in_walkthrough(visit, NEXT_WORD, run, written=position),
         ),
@@ -80,6 +85,20 @@ def by_hand(visit: Visit) -> Iterator[Block]:
     yield working.working(
         visit, [working.probability_line(visit, run, position, trace.transcript.following.ids[position])]
     )
+
+
+def runner_up(visit: Visit, greedy: Run, before: list[int], entries: list[Payload]) -> Block:
+    """What follows from the second choice, so that there is something to see before any pick."""
+    second = entries[1]
+    picks = (*before, *read_tokens(Link(second["id"]), "detour", visit.model)[-1:])
+    label = visit.say("decoding.had_it_chosen", token=isolated(second["label"]))
+    return model_output(visit, label, visit.library.trace(replace(greedy, picks=picks)).output)
+
+
+def draws(model: Model, text: str, settings: Sampling) -> list[str]:
+    """With the next few seeds."""
+    seeds = [replace(settings, seed=settings.seed + 1 + each) for each in range(MORE_DRAWS)]
+    return [model.spell(model.write(*model.read(text), sampling=each).ids) for each in seeds]
 
 
 def sampling(visit: Visit) -> Iterator[Block]:
@@ -105,6 +124,7 @@ def sampling(visit: Visit) -> Iterator[Block]:
     yield blocks.columns(
         blocks.group(
             model_output(visit, say("decoding.drawn"), trace.output),
+            more_draws(visit, run),
             picker,
             blocks.bars(
                 "reshaped",
@@ -124,6 +144,18 @@ def sampling(visit: Visit) -> Iterator[Block]:
     )
     lines = [] if picked is None else drawn_from(visit, run, position, shown[picked]["id"], reshaped)
     yield working.working(visit, lines)
+
+
+def more_draws(visit: Visit, run: Run) -> Block | None:
+    if visit.model.family != "glass" or not visit.model.trained:  # a large model would take seconds
+        return None
+    greedy, others = (
+        visit.library.trace(visit.run.free()).output,
+        visit.once(draws, visit.model, run.text, run.sampling),
+    )
+    if set(others) == {greedy}:
+        return blocks.text(visit.say("decoding.draws_alike", count=MORE_DRAWS), "notice")
+    return blocks.text(visit.say("decoding.other_draws", draws="  |  ".join(others)), "notice")
 
 
 def drawn_from(visit: Visit, run: Run, position: int, token: int, reshaped: Tensor) -> list[working.Line]:

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 from torch import Tensor
 
+from transformer.checkpoints.loading import TWINS
 from transformer.labs import positions as lab
 from transformer.labs.moved import Moved
 from transformer.running.model import Model
+from transformer.running.predictor import CausalEdits
 from transformer.running.switches import without
+from transformer.trace.address import Address
 from transformer.trace.arithmetic import Constant, products, total
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, figures, working
@@ -22,7 +25,7 @@ from transformer.views.sheet import WINDOW, Sheet
 from transformer.views.visit import Visit
 
 BASES = (10, 100, 1000, 10_000, 100_000)
-CHASE = "猫追狗"
+LOVERS = "Tom loves Mary."
 
 
 def adjustable_encoding(visit: Visit) -> controls.Control[Trace]:
@@ -54,6 +57,7 @@ def code(visit: Visit) -> Iterator[Block]:
     features = dict.fromkeys([cell[2], 0, width // 4 * 2, width - 1])
     waves = pd.DataFrame({f"{say('browser.feature')} {each}": values[0, :, each].tolist() for each in features})
     waves = waves.rename_axis(say("positions.position"))
+    yield blocks.text(say("positions.code_text"))
     yield sliders
     yield blocks.columns(
         blocks.panels("code", [panel], 250),
@@ -62,7 +66,6 @@ def code(visit: Visit) -> Iterator[Block]:
     yield working.working(
         visit, [working.Line(f"PE[{cell[1]}, {cell[2]}]", encoding.explain("positions", cell).expression)]
     )
-    yield blocks.text(say("positions.code_text"))
     yield from link_to_positions(visit)
 
 
@@ -72,9 +75,9 @@ def added(visit: Visit) -> Iterator[Block]:
         name = f"{stack}.input"
         cell = working.picked(visit, name, trace[name].shape, (0, 1, 0)) or ()
         scene = step_scene(Sheet(trace, visit.model.vocabulary, name, cell, visit.language), columns=False, whole=False)
+        yield blocks.text(visit.say("positions.added_text"))
         yield blocks.view("panels", "added", panels=scene["panels"], height=260)
         yield working.working(visit, [working.cell_line(visit, visit.run, name, cell)])
-        yield blocks.text(visit.say("positions.added_text"))
     yield from link_to_positions(visit)
 
 
@@ -90,6 +93,7 @@ def distance(visit: Visit) -> Iterator[Block]:
     similarity = working.pickable(
         visit, "cosine", Panel(say("positions.similarity"), lab.similarity(values), axis, axis, limit=1)
     )
+    yield blocks.text(say("positions.distance_text"))
     yield sliders
     yield blocks.columns(
         blocks.panels("similarity", [similarity], 300),
@@ -98,7 +102,6 @@ def distance(visit: Visit) -> Iterator[Block]:
         widths=(5, 5, 3),
     )
     yield working.working(visit, [cosine(values, *similarity.index)] if similarity.result else [])
-    yield blocks.text(say("positions.distance_text"))
     yield from link_to_positions(visit)
 
 
@@ -137,6 +140,22 @@ def reorderings(model: Model, source: tuple[int, ...], swapped: tuple[int, ...])
     return {name: lab.reordering(model.network, source, swapped, edits) for name, edits in runs.items()}
 
 
+def translations(model: Model, source: tuple[int, ...]) -> list[str]:
+    """As it is, and without the encoder's positions. The decoder keeps its own."""
+    edits = without(model.switches, ["positions"])
+    blind = CausalEdits({step: edit for step, edit in edits.items() if Address.parse(step).stack == "encoder"})
+    tokens, given = model.vocabulary.tokens(source), model.vocabulary.tokens([model.vocabulary.start or 0])
+    return [model.spell(model.write(tokens, given, each).ids) for each in (None, blind)]
+
+
+def in_words_first(visit: Visit, swapped: tuple[int, ...]) -> Iterator[Block]:
+    say, model, ids = visit.say, visit.model, visit.trace.source_ids
+    sources = [tuple(ids), tuple(ids[position] for position in swapped)]
+    rows = [[model.spell(source), *visit.once(translations, model, source)] for source in sources]
+    yield blocks.table(["", say("positions.with_positions"), say("positions.without_positions")], rows)
+    yield blocks.text(say("positions.order_unseen" if rows[0][1] == rows[1][1] else "positions.order_seen"), "notice")
+
+
 def order(visit: Visit) -> Iterator[Block]:
     say, place, source = visit.say, visit.place, visit.trace.transcript.source
     if not source:
@@ -151,7 +170,11 @@ def order(visit: Visit) -> Iterator[Block]:
     second, picker = controls.token_picker(place, "swap_with", say("positions.swap_with"), source.labels, in_words[-1])
     swaps = {} if source.ids[first] == source.ids[second] else {first: second, second: first}
     swapped = tuple(swaps.get(position, position) for position in range(len(source)))
-    yield from (first_picker, picker)
+    lovers = WITH_THE_SENTENCE | {"text": LOVERS, "swap": None, "swap_with": None}
+    offered = visit.model.name in TWINS.values() and visit.run.text != LOVERS
+    yield blocks.row(
+        first_picker, picker, blocks.button(say("positions.try_lovers"), lovers) if offered else None, key="swaps"
+    )
 
     outputs = visit.once(reorderings, visit.model, tuple(source.ids), swapped)
     changes = {name: each.change for name, each in outputs.items()}
@@ -166,15 +189,14 @@ def order(visit: Visit) -> Iterator[Block]:
         )
         for name, change in changes.items()
     ]
-    yield blocks.panels("reordered", panels, 220)
-    yield working.working(
-        visit, [working.moved(visit, outputs[each.name], each.index) for each in panels if each.result]
-    )
     if not swaps:
         yield blocks.text(say("positions.same_tokens"), "notice")
     else:
-        yield blocks.text(say("positions.order_text", off=number(largest["off"]), on=number(largest["on"])), "notice")
-    yield blocks.button(
-        say("positions.try_chase"), WITH_THE_SENTENCE | {"text": CHASE, "swap": None, "swap_with": None}
+        if visit.trace.target_ids and visit.model.trained:
+            yield from in_words_first(visit, swapped)
+        yield blocks.text(say("positions.order_text", on=number(largest["on"]), off=largest["off"]))
+    yield blocks.panels("reordered", panels, 170)
+    yield working.working(
+        visit, [working.moved(visit, outputs[each.name], each.index) for each in panels if each.result]
     )
     yield see_in_walkthrough(visit, "encoder.input")

@@ -1,25 +1,18 @@
-"""Every head removed in turn. The page asks for each next few, so it stops when the page is closed."""
+"""Every head removed in turn."""
 
 from collections.abc import Iterator
 
-from transformer.errors import InputError
 from transformer.labs import what_if as lab
 from transformer.labs.bounds import require_short
 from transformer.running.run import Run
 from transformer.running.switches import head_switch
 from transformer.trace.address import Head, attention_step
 from transformer.trace.arithmetic import apply, total
-from transformer.trace.trace import Trace
 from transformer.views import blocks, working
 from transformer.views.blocks import Block
 from transformer.views.page import head_label, on_the_same_tokens, see_in_walkthrough
+from transformer.views.sections.sweeping import swept
 from transformer.views.visit import Visit
-
-QUICK_SWEEP = 1000  # heads × tokens of a small model, up to which a sweep starts unasked
-
-
-def new_sweep(baseline: Trace) -> lab.Sweep:
-    return lab.Sweep()
 
 
 def rank_heads(visit: Visit) -> Iterator[Block]:
@@ -30,26 +23,12 @@ def rank_heads(visit: Visit) -> Iterator[Block]:
     require_short(trace)
     yield blocks.text(say("what_if.rank_text"))
     count = len(trace.heads())
-    quick = model.family == "glass" and count * max(len(trace.source_ids), len(trace.target_ids)) <= QUICK_SWEEP
-    if not quick and visit.place.get("sweep") != visit.fingerprint:
-        yield blocks.button(say("what_if.start_sweep", count=count), {"sweep": visit.fingerprint}, primary=True)
-        return
-
-    sweep, waiting = visit.once_a_run(new_sweep), ""
-    try:
-        if visit.actions_to("sweep") and not sweep.finished(trace):
-            sweep.go_on(model, trace)
-    except InputError:
-        waiting = say("shell.waiting_for_turn")
-    if sweep.finished(trace):
-        yield from ranking(visit, sweep.effects, count)
-    else:
-        visit.go_on("sweep", bool(waiting))
-        done = len(sweep.effects)
-        yield blocks.progress(done, count, waiting or say("what_if.sweeping", done=done, count=count))
+    start = say("what_if.start_sweep", count=count)
+    if effects := (yield from swept(visit, "heads", lab.head_sweep(model, trace), count, start)):
+        yield from ranking(visit, effects)
 
 
-def ranking(visit: Visit, effects: list[lab.HeadEffect], count: int) -> Iterator[Block]:
+def ranking(visit: Visit, effects: list[lab.HeadEffect]) -> Iterator[Block]:
     say, ranked = visit.say, sorted(effects, key=lambda effect: -effect.harm)
     lines: list[working.Line] = []
 
@@ -68,8 +47,6 @@ def ranking(visit: Visit, effects: list[lab.HeadEffect], count: int) -> Iterator
     sharpest = max(effects, key=lambda effect: effect.sharpness)
     found = {"head": head_label(visit, sharpest.head), "weight": sharpest.sharpness, "rank": ranked.index(sharpest) + 1}
     yield blocks.text(say("what_if.sharpest", count=len(ranked), **found), "notice")
-    if len(effects) < count:
-        yield blocks.text(say("what_if.sweep_cut_short", done=len(effects), seconds=lab.MAX_SWEEP_SECONDS), "notice")
     yield blocks.columns(bars("harm", signed=True), bars("sharpness", limit=1))
     yield blocks.text(say("what_if.not_retrained"), "aside")
     worst = ranked[0].head

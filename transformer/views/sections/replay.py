@@ -9,15 +9,14 @@ import pandas as pd
 from transformer.checkpoints import files
 from transformer.checkpoints.folder import LOSSES
 from transformer.checkpoints.loading import TWINS
-from transformer.labs import neighbours
 from transformer.running.model import Model
 from transformer.running.run import Run
 from transformer.trace.address import attention_step
 from transformer.views import blocks, controls, figures, working
 from transformer.views.attention import clearest_head
 from transformer.views.blocks import Block
-from transformer.views.digits import isolated
 from transformer.views.page import link_to, on_the_same_tokens
+from transformer.views.sections.nearest import nearest_bars
 from transformer.views.sections.one_head import head_panel
 from transformer.views.visit import Visit
 
@@ -82,7 +81,7 @@ def replay(visit: Visit) -> Iterator[Block | None]:
         blocks.group(
             blocks.panels("replay-attention", [panel], 240), blocks.text(say("learning.attention_text"), "aside")
         ),
-        near(visit, model, fed, lines),
+        near(visit, fed, lines),
     )
     yield working.working(visit, lines)
 
@@ -136,22 +135,10 @@ def curve(visit: Visit, history: "pd.Series[float]", stops: list[int], at: int) 
     return figures.chart("replay-loss", [line, marks], look, numbers)
 
 
-def near(visit: Visit, model: Model, run: Run, lines: list[working.Line]) -> Block:
-    say, trace = visit.say, visit.library.trace(run)
-    tokens = trace.transcript.source[:-1] or trace.transcript.target
+def near(visit: Visit, run: Run, lines: list[working.Line]) -> Block:
+    transcript = visit.library.trace(run).transcript
+    tokens = transcript.source[:-1] or transcript.target
     last_word = max((at for at, label in enumerate(tokens.labels) if label[-1:].isalpha()), default=0)
     position, picker = controls.token_picker(visit.place, "word", "", tokens.labels, last_word)
-    token, label = tokens.ids[position], isolated(tokens.labels[position])
-    found = visit.once(neighbours.nearest, model, token, NEIGHBOURS)
-    picked = working.picked_bar(visit, "near", len(found))
-    entries = [
-        {"label": model.vocabulary.label(other, [token]), "values": [cosine]} | working.bar("near", at, picked)
-        for at, (other, cosine) in enumerate(found)
-    ]
-    if picked is not None:
-        subject = f"cos[{label}, {isolated(str(entries[picked]['label']))}]"
-        lines.append(working.Line(subject, neighbours.cosine(model, token, found[picked][0]), run))
-    chart = blocks.bars(
-        "neighbours", say("learning.nearest", word=label), [say("learning.cosine")], entries, pickable=True, limit=1
-    )
-    return blocks.group(chart, picker, blocks.text(say("learning.nearest_text"), "aside"))
+    bars = nearest_bars(visit, run, tokens.ids[position], NEIGHBOURS, lines)
+    return blocks.group(bars, picker, blocks.text(visit.say("learning.nearest_text"), "aside"))

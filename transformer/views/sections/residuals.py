@@ -9,7 +9,7 @@ from transformer.labs.gradient_flow import gradient_size, residuals_by_stack, si
 from transformer.trace.address import Address
 from transformer.views import blocks, figures, working
 from transformer.views.digits import number
-from transformer.views.page import link_to, on_the_same_tokens
+from transformer.views.page import link_to, on_the_same_tokens, stream_label
 from transformer.views.sections.backward import scored_run
 from transformer.views.visit import Visit
 
@@ -54,5 +54,4 @@ def residuals(visit: Visit) -> Iterator[blocks.Block]:
 
 
 def label(visit: Visit, step: Address) -> str:
-    stack = visit.say(f"walkthrough.{step.stack}")
-    return visit.say(f"learning.sublayer_{step.sublayer}", stack=stack, layer=step.layer)
+    return f"{visit.say(f'walkthrough.{step.stack}')} {stream_label(visit, step)}"

@@ -48,7 +48,6 @@ def teach(visit: Visit) -> Iterator[Block | None]:
     )
     if target is None:
         yield blocks.text(say("errors.no_right_translation"), "notice")
-        return
     now = replace(run, target=target)
     runs = {say("learning.before"): replace(now, lessons=())} | ({say("learning.after"): now} if run.lessons else {})
     lines: list[working.Line] = []

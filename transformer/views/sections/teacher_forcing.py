@@ -37,6 +37,16 @@ def forcing(visit: Visit) -> Iterator[Block]:
         {"label": label, "values": [loss]} | working.bar("loss", at, picked)
         for at, (label, loss) in enumerate(zip(distinct(expected.labels), losses, strict=True))
     ]
+    yield blocks.text(say("decoding.forcing_text"))
+    if run.target is None:
+        verdict = say("decoding.needs_target")
+    elif parts_at is None:
+        verdict = say("decoding.never_part")
+    else:
+        verdict = say(
+            "decoding.they_part", step=parts_at, expected=expected.labels[parts_at], chosen=chosen.labels[parts_at]
+        )
+    yield blocks.text(verdict, "notice")
     yield blocks.columns(
         blocks.table(header, rows, parts_at),
         blocks.bars(
@@ -48,16 +58,6 @@ def forcing(visit: Visit) -> Iterator[Block]:
         ),
         widths=(3, 2),
     )
-    yield blocks.text(say("decoding.forcing_text"))
-    if run.target is None:
-        verdict = say("decoding.needs_target")
-    elif parts_at is None:
-        verdict = say("decoding.never_part")
-    else:
-        verdict = say(
-            "decoding.they_part", step=parts_at, expected=expected.labels[parts_at], chosen=chosen.labels[parts_at]
-        )
-    yield blocks.text(verdict, "notice")
     yield see_in_walkthrough(visit, "decoder.tokens", run)
     lines = []
     if picked is not None:
@@ -96,8 +96,8 @@ def masks(visit: Visit) -> Iterator[Block]:
     ]
     leak = say("decoding.leak_text", masked=number(study.leak["masked"]), lifted=number(study.leak["lifted"]))
     yield blocks.columns(
-        blocks.group(blocks.panels("masks", [causal, padding], 230), blocks.text(say("decoding.masks_text"))),
-        blocks.group(blocks.panels("leak", weights, 230), blocks.text(leak)),
+        blocks.group(blocks.text(say("decoding.masks_text")), blocks.panels("masks", [causal, padding], 230)),
+        blocks.group(blocks.text(leak), blocks.panels("leak", weights, 230)),
     )
     yield see_in_walkthrough(visit, "decoder.0.self_attention.masked")
 

@@ -61,13 +61,15 @@ def read_place(visit: Visit, kind: type[Walk], trace: Trace, usual: Place) -> Wa
     if (layer := link.number("layer", 0, walk.layers - 1, walk.layer)) != walk.layer and not place.parameter:
         walk.act({"layer": layer})
     place.focus["head"] = link.number("head", 0, walk.config.heads - 1)
+    if place.touring and not place.parameter and "head" not in link and "cell" not in link:
+        walk.show_clearest_head(in_any_layer=walk.address.layer is None and "layer" not in link)
     place.written = link.number("written", 0, max(len(trace.target_ids) - 1, 0))
     if "_focus" in link:  # it also holds the axes that this step lacks
         entries = zip(FOCUS, link.numbers("_focus"), strict=False)
         place.focus |= {axis: max(entry, 0) for axis, entry in entries if entry is not None}
     elif "cell" in link and walk.cell and not place.parameter:
         walk.go(place.step, link.cell("cell", trace[place.step].shape))
-    place.whole = link.flag("_whole")
+    place.whole, place.finding = link.flag("_whole"), whole_number(link.get("_finding"))
     return walk
 
 
@@ -84,6 +86,7 @@ def write_place(walk: Walk, link: Link) -> None:
         **{"from": place.step if place.parameter else None},
         _focus=[place.focus.get(axis, "") for axis in FOCUS],
         _trail=" ".join(f"{name}@{written(cell)}" for name, cell in place.trail) or None,
+        _finding=place.finding,
         _whole=place.whole or None,
     )
 

@@ -12,6 +12,7 @@ from transformer.trace.address import Head, attention_step
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
+from transformer.views.digits import isolated
 from transformer.views.page import head_label, link_to, model_output, on_the_same_tokens, see_in_walkthrough
 from transformer.views.panel import Axis, Panel
 from transformer.views.visit import Visit
@@ -21,11 +22,22 @@ def comparison(baseline: Trace, model: Model, off: tuple[str, ...]) -> lab.Compa
     return lab.compare(model, baseline, without(model.switches, off))
 
 
+def telling_switch(visit: Visit) -> list[str]:
+    """The first of a few whose loss changes this output."""
+    model, usual = visit.model, visit.library.trace(visit.run.free()).output
+    residuals = [switch for switch in model.switches if switch.endswith(".residual")]
+    few = [switch for switch in ("positions", "scaling", *residuals[:1]) if switch in model.switches]
+    results = ((switch, visit.once_a_run(comparison, model, (switch,))) for switch in few)
+    return [next((switch for switch, each in results if each.output != usual and not each.overflow), few[0])]
+
+
 def switchboard(visit: Visit) -> controls.Control[tuple[str, ...]]:
     say, switches = visit.say, visit.model.switches
     if visit.carried and visit.carried.off:
         visit.place.write(switches=visit.carried.off)
-    off = visit.place.choices("switches", list(switches), default=["positions"])
+    off = visit.place.choices(
+        "switches", list(switches), default=() if "switches" in visit.place else telling_switch(visit)
+    )
     absent = [switch for switch in WHOLE_MODEL if switch not in switches]
     whole = {switch: say(f"what_if.{switch}") + say("what_if.absent") * (switch in absent) for switch in WHOLE_MODEL}
     heads = {head_switch(head): head_label(visit, head) for head in visit.trace.heads()}
@@ -61,6 +73,8 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
     if trace.target_ids or trace.output:
         outputs = {"baseline": visit.library.trace(visit.run.free()).output, "edited": result.output}
         yield blocks.columns(*(model_output(visit, say(f"what_if.{key}"), each) for key, each in outputs.items()))
+        if off and model.trained:
+            yield from verdict(visit, off, result, outputs["baseline"])
 
     heads = {head_switch(each): each for each in trace.heads()}
     options = {"changed": say("what_if.most_changed")} | {key: head_label(visit, each) for key, each in heads.items()}
@@ -80,6 +94,24 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
         link_to("attention", say("what_if.see_in_attention"), free, **head._asdict()),
     )
     yield working.working(visit, picked_lines(visit, held, head, maps, chances))
+
+
+def verdict(visit: Visit, off: tuple[str, ...], result: lab.Comparison, baseline: str) -> Iterator[Block]:
+    say, (before, after) = visit.say, result.probabilities
+    at = int((after - before).argmin())
+    word = isolated(visit.model.vocabulary.tokens(lab.scored_tokens(visit.trace)[1]).labels[at])
+    parts = ", ".join(say(f"what_if.{each}") if each in WHOLE_MODEL else each for each in off[:3]) + "…" * (
+        len(off) > 3
+    )
+    outcome = say("what_if.same_output" if result.output == baseline else "what_if.other_output", parts=parts)
+    fall = (
+        say("what_if.largest_fall", word=word, before=before[at], after=after[at])
+        if after[at] < before[at] - 0.005
+        else ""
+    )
+    yield blocks.text(f"{outcome} {fall}", "notice")
+    if off == ("positions",) and visit.trace.source_ids:
+        yield blocks.link(say("what_if.see_order"), "positions", {"part": "order"})
 
 
 def attention_difference(visit: Visit, result: lab.Comparison, head: Head) -> list[Panel]:

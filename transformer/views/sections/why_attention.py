@@ -42,7 +42,7 @@ def reach(visit: Visit) -> Iterator[Block]:
     panel = Panel(say("why.influence"), shares, layers, tokens, "weights", limit=1, flags={"masked": gradients == 0})
     yield picker
     yield blocks.columns(
-        blocks.group(blocks.panels("reach", [panel]), blocks.text(say("why.reach_text"))),
+        blocks.group(blocks.text(say("why.reach_text")), blocks.panels("reach", [panel])),
         blocks.group(depth.block, kernel.block, both_ways.block),
         widths=(3, 1),
     )
@@ -61,8 +61,8 @@ def waiting(visit: Visit) -> Iterator[Block]:
     say, labels = visit.say, visit.trace.source_tokens or visit.trace.target_tokens
     ticks = {"rnn": list(range(1, len(labels) + 1)), "cnn": [1] * len(labels), "attention": [1] * len(labels)}
     rows = [{"name": say(f"why.{name}"), "ticks": each} for name, each in ticks.items()]
-    yield blocks.view("schedule", "schedule", labels=labels, rows=rows)
     yield blocks.text(say("why.waiting_text", count=len(labels)))
+    yield blocks.view("schedule", "schedule", labels=labels, rows=rows)
 
     lengths = pd.Index(lab.TIMED_LENGTHS, name=say("why.length"))
     counts = pd.DataFrame({say("why.score_count"): lengths**2, say("why.step_count"): lengths}, index=lengths)
@@ -115,12 +115,12 @@ def root_d(visit: Visit) -> Iterator[Block]:
         for key in range(scaling.KEYS)
     ]
     yield blocks.row(slider)
+    yield blocks.text(say("why.root_text", d=d, plain=outcomes[d][0], scaled=outcomes[d][1]))
     yield blocks.columns(
         blocks.bars("root-weights", say("why.one_softmax"), series, entries, limit=1),
         against_d("spread"),
         against_d("gradient"),
     )
-    yield blocks.text(say("why.root_text", d=d, plain=outcomes[d][0], scaled=outcomes[d][1]))
     yield blocks.text(say("why.root_aside", keys=scaling.KEYS, queries=scaling.QUERIES), "aside")
     step = f"{first_stack(visit)}.0.self_attention.scaled"
     yield see_in_walkthrough(visit, step) if step in visit.trace else blocks.text(say("why.model_unscaled"), "notice")

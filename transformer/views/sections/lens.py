@@ -1,0 +1,80 @@
+"""The model's guess after each sublayer."""
+
+from collections.abc import Iterator
+
+import torch
+
+from transformer.labs.bounds import require_short
+from transformer.trace.trace import Trace
+from transformer.views import blocks, working
+from transformer.views.blocks import Block
+from transformer.views.digits import Writer, isolated
+from transformer.views.page import see_in_walkthrough, stream_label
+from transformer.views.panel import Axis, Panel
+from transformer.views.reading import guess_in_digits
+from transformer.views.sections.outputs import output_picker
+from transformer.views.visit import Visit
+
+
+def likeliest(trace: Trace) -> tuple[list[list[int]], list[list[float]]]:
+    return trace.lens().likeliest()
+
+
+def climb(trace: Trace, position: int, token: int) -> list[float]:
+    """One token's probability after each step."""
+    return [trace.probe(name, position)["probabilities"][0, 0, token].nan_to_num().item() for name in trace.lens()]
+
+
+def lens(visit: Visit) -> Iterator[Block]:
+    visit.model.require_output()
+    say, trace, vocabulary = visit.say, visit.trace, visit.model.vocabulary
+    require_short(trace)
+    steps, (tokens, chances) = list(trace.lens())[::-1], (each[::-1] for each in visit.once_a_run(likeliest))
+    names = [stream_label(visit, trace.address(step)) for step in steps]
+    words = [[vocabulary.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)] for row in tokens]
+    columns = Axis.of(
+        say("meaning.after_reading" if trace.target_ids else "browser.token"),
+        trace.target_tokens or trace.source_tokens,
+    )
+    grid = Panel(
+        say("meaning.lens_title"),
+        torch.tensor(chances),
+        Axis.of(say("meaning.after"), names),
+        columns,
+        "weights",
+        limit=1,
+        words=words,
+    )
+    grid = working.pickable(visit, "guess", grid)
+
+    position, picker = output_picker(visit, "climb")
+    final, word = tokens[0][position], words[0][position]
+    rise = visit.once_a_run(climb, position, final)[::-1]
+    picked = working.picked_bar(visit, "climb", len(steps))
+    entries = [
+        {"label": name, "values": [rise[at]]} | working.bar("climb", at, picked) for at, name in enumerate(names)
+    ]
+    settled = next((at for at, row in enumerate(tokens) if row[position] != final), len(steps)) - 1
+    result = say("meaning.lens_result", word=isolated(word), step=names[settled], then=rise[settled], last=rise[0])
+    yield blocks.text(result, "notice")
+    bars = blocks.bars(
+        "climb-bars",
+        say("meaning.climb", word=isolated(word)),
+        [say("browser.probability")],
+        entries,
+        pickable=True,
+        limit=1,
+    )
+    yield blocks.columns(
+        blocks.group(blocks.panels("lens", [grid], max(300, 22 * len(steps))), blocks.text(say("meaning.lens_text"))),
+        blocks.group(picker, bars),
+        widths=(5, 3),
+    )
+    row, at = grid.index if grid.result else (picked or 0, position)
+    yield see_in_walkthrough(visit, steps[row], cell=(0, at, 0))
+    shown = working.working(visit, [])
+    if grid.result or picked is not None:
+        token, label = (tokens[row][at], words[row][at]) if grid.result else (final, word)
+        writer = Writer(trace, visit.language, shown["whole"])
+        shown["lines"] = guess_in_digits(trace.probe(steps[row], at), token, label, writer)
+    yield shown

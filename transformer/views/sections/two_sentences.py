@@ -1,0 +1,79 @@
+"""One word in two sentences: the same vector at first, and how far apart after each sublayer."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from transformer.labs import neighbours as lab
+from transformer.views import blocks, controls, figures, working
+from transformer.views.blocks import Block
+from transformer.views.digits import isolated
+from transformer.views.page import first_stack, model_output, see_in_walkthrough, stream_label
+from transformer.views.sections.word_map import words_of
+from transformer.views.visit import Visit
+
+CHINESE = ("我花了十块钱。", "这朵花很美。")
+ENGLISH = ("We sat on the river bank.", "I put my money in a bank.")
+
+
+def two_sentences(visit: Visit) -> Iterator[Block | None]:
+    say, model, stack = visit.say, visit.model, first_stack(visit)
+    usual = (
+        CHINESE
+        if model.vocabulary.tokenizer.token_to_id("朵")
+        else ENGLISH
+        if model.trained
+        else ("我有一只猫。", "猫。")
+    )
+    boxes = [
+        controls.textbox(visit.place, name, say(f"meaning.{name}_sentence"), text, clears=["shared"])
+        for name, text in zip(("first", "second"), usual, strict=True)
+    ]
+    yield blocks.row(
+        *(box.block for box in boxes), blocks.button(say("meaning.use_mine"), {"first": visit.run.text}), key="inline"
+    )
+    runs = [replace(visit.run.free(), text=box.value) for box in boxes]
+    traces = [visit.library.trace(run) for run in runs]
+    read = [each.transcript.source or each.transcript.target[: each.transcript.given] for each in traces]
+    shared = [token for token in dict.fromkeys(words_of(read[0])) if token in read[1].ids]
+    if not shared:
+        yield blocks.text(
+            say("meaning.nothing_shared", first=" | ".join(read[0].labels), second=" | ".join(read[1].labels)), "notice"
+        )
+        return
+    labels = [read[0].labels[read[0].ids.index(token)] for token in shared]
+    chosen, picker = controls.token_picker(visit.place, "shared", say("meaning.shared"), labels, len(shared) - 1)
+    positions = [each.ids.index(shared[chosen]) for each in read]
+
+    steps = [f"{stack}.embedding", *traces[0].stream(stack)]
+    cosines = [lab.cosines(traces[0][step][:, positions[0]], traces[1][step][0, positions[1]]).item() for step in steps]
+    names = pd.Index([stream_label(visit, traces[0].address(step)) for step in steps], name=say("meaning.after"))
+    word, numbers = isolated(labels[chosen]), pd.DataFrame({"cos": cosines}, names)
+    span = {"range": [min(0, *cosines) - 0.03, 1.05]}
+    chart = figures.curves(
+        "apart",
+        say("meaning.apart", word=word),
+        numbers,
+        "cos",
+        tag="apart",
+        height=360,
+        showlegend=False,
+        margin={"t": 34},
+        yaxis=span,
+    )
+    words = blocks.group(
+        picker,
+        blocks.text(say("meaning.apart_result", word=word, placed=cosines[1], last=cosines[-1]), "notice"),
+        *(model_output(visit, run.text, trace.output) for run, trace in zip(runs, traces, strict=True) if trace.output),
+        blocks.text(say("meaning.apart_text")),
+        see_in_walkthrough(visit, steps[-1], runs[0], cell=(0, positions[0], 0)),
+    )
+    yield blocks.columns(words, chart, widths=(2, 3))
+    lines = []
+    if cell := working.picked(visit, "apart", numbers.shape):
+        vectors = [
+            lab.vector(trace, steps[cell[0]], (0, at, None)) for trace, at in zip(traces, positions, strict=True)
+        ]
+        lines = [working.Line(f"cos[{names[cell[0]]}]", lab.cosine(*vectors))]
+    yield working.working(visit, lines)
