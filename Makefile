@@ -21,6 +21,7 @@ install-check: .venv/.test
 benchmarks: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.interaction
 	.venv/lens/bin/python -m benchmarks.forward_pass
+	.venv/lens/bin/python -m benchmarks.patching
 	$(BIN)/python -m benchmarks.backward_pass
 	$(BIN)/python -m benchmarks.overview
 	$(BIN)/python -m benchmarks.classroom

@@ -44,10 +44,10 @@ def empty_rerun(page: Page, turn: int) -> float:
     return timed(page, page.get_by_role("button", name="Rerun").click, changed(page, text_of("[data-testid=stText]")))
 
 
-def new_sentence(page: Page, turn: int) -> float:
+def new_sentence(page: Page, turn: int, picture: str = ".heat svg") -> float:
     box = page.locator('[data-id="text"]')
     box.fill(SENTENCES[turn + 1])
-    return timed(page, lambda: box.press("Enter"), changed(page, text_of(".heat svg")))
+    return timed(page, lambda: box.press("Enter"), changed(page, text_of(picture)))
 
 
 def another_head(page: Page, turn: int) -> float:
@@ -119,6 +119,8 @@ CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
         8,
     ),
     ("another snapshot", "/learning?part=replay", SENTENCES[0], another_snapshot, 8),
+    ("the lens", "/meaning?part=lens", SENTENCES[0], partial(new_sentence, picture="[data-key=lens]"), 8),
+    ("the attribution", "/meaning?part=why", SENTENCES[0], partial(new_sentence, picture="[data-key=share-bars]"), 8),
 ]
 
 

@@ -80,11 +80,8 @@ def test_the_parts_add_up_and_the_cat_comes_from_its_character(model, trace):
 
 def test_patching_equals_hooks_on_the_model_of_transformers(gpt2):
     reference, model = gpt2
-    texts = next(
-        pair
-        for pair in (("the cat", f"the ca{end}") for end in "bdnpr")
-        if len({model.translate(each)[:1] for each in pair}) == 2
-    )
+    choices = {model.run(text, max_new_tokens=1).target_ids[-1]: text for text in (f"a{x}b{x}" for x in "cdexyz019.,;")}
+    texts = list(choices.values())[:2]
     own, donor = (torch.tensor([model.read(text)[1].ids]) for text in texts)
     table = model.patch(*texts)
     with torch.no_grad():

@@ -135,12 +135,11 @@ def swept(model: "Model", text: str, donor: str, steps: Sequence[str] | None) ->
     for step in steps or ():
         if step not in known:
             raise unknown_step(step, known)
-    rows: dict[str, list[float]] = {}
+    rows: dict[str, dict[int, float]] = {}
     for piece in pair.pieces(model, list(dict.fromkeys(steps or known))):
-        for step, _, moved in piece():
-            rows.setdefault(step, []).append(moved)
-    table = Patches(list(rows.values()), pd.Index(list(rows), name="step"), dtype=float)
-    table.columns.name = "position"
+        for step, position, moved in piece():
+            rows.setdefault(step, {})[position] = moved
+    table = Patches(pd.DataFrame.from_dict(rows, orient="index").rename_axis(index="step", columns="position"))
     table.attrs = {
         "tokens": {"encoder": pair.own.source_tokens, "decoder": pair.own.target_tokens},
         "choices": [model.vocabulary.label(token, pair.own.target_ids) for token in pair.tokens],

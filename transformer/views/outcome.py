@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
 from transformer.running.run import Weights
-from transformer.running.switches import WHOLE_MODEL
 from transformer.trace.trace import Trace
 from transformer.views import blocks
 from transformer.views.blocks import Block
 from transformer.views.examples import example_of
 from transformer.views.naming import NEXT_WORD
-from transformer.views.page import model_output
+from transformer.views.page import model_output, switch_label
 from transformer.views.panel import Payload
 from transformer.views.run_link import DECODING
 from transformer.views.visit import Visit
@@ -110,7 +109,7 @@ def _badges(visit: Visit) -> Block | None:
     if run.patch:
         badges.append(("patch", say("shell.patch_badge", **run.patch._asdict()), ("patch", "picks")))
     if run.off:
-        names = [say(f"what_if.{switch}") if switch in WHOLE_MODEL else switch for switch in run.off]
+        names = [switch_label(visit, switch) for switch in run.off]
         listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)
         badges.append(("off", say("shell.off_badge", parts=listed), ("off", "picks")))
     ways = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from transformer.errors import InputError
 from transformer.running.run import Run
+from transformer.running.switches import WHOLE_MODEL
 from transformer.trace.address import Address, Head
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block, Blocks
@@ -85,3 +86,17 @@ def stream_label(visit: Visit, step: Address) -> str:
     if step.layer is None:
         return visit.say("meaning.at_embedding" if step.role == "embedding" else "meaning.at_input")
     return visit.say(f"meaning.at_{step.sublayer}", layer=step.layer)
+
+
+def switch_label(visit: Visit, switch: str) -> str:
+    """A switch is named like a step: "encoder.0.feed_forward.residual"."""
+    if switch in WHOLE_MODEL:
+        return visit.say(f"what_if.{switch}")
+    address = Address.parse(f"{switch}." if switch.endswith(("norm", "feed_forward")) else switch)
+    place = visit.say(f"walkthrough.{address.stack}") if address.stack else visit.say("what_if.output_layer")
+    if address.layer is not None:
+        place += f" · {stream_label(visit, address)}"
+    if address.role.startswith("head"):
+        return f"{place} · {visit.say('browser.head_number', number=address.role.removeprefix('head'))}"
+    part = address.role or address.norm
+    return f"{place} · {visit.say(f'what_if.part_{part}')}" if part else place

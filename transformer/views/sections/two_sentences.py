@@ -50,7 +50,6 @@ def two_sentences(visit: Visit) -> Iterator[Block | None]:
     cosines = [lab.cosines(traces[0][step][:, positions[0]], traces[1][step][0, positions[1]]).item() for step in steps]
     names = pd.Index([stream_label(visit, traces[0].address(step)) for step in steps], name=say("meaning.after"))
     word, numbers = isolated(labels[chosen]), pd.DataFrame({"cos": cosines}, names)
-    span = {"range": [min(0, *cosines) - 0.03, 1.05]}
     chart = figures.curves(
         "apart",
         say("meaning.apart", word=word),
@@ -60,7 +59,6 @@ def two_sentences(visit: Visit) -> Iterator[Block | None]:
         height=360,
         showlegend=False,
         margin={"t": 34},
-        yaxis=span,
     )
     words = blocks.group(
         picker,

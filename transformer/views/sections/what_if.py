@@ -13,7 +13,14 @@ from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
 from transformer.views.digits import isolated
-from transformer.views.page import head_label, link_to, model_output, on_the_same_tokens, see_in_walkthrough
+from transformer.views.page import (
+    head_label,
+    link_to,
+    model_output,
+    on_the_same_tokens,
+    see_in_walkthrough,
+    switch_label,
+)
 from transformer.views.panel import Axis, Panel
 from transformer.views.visit import Visit
 
@@ -41,7 +48,7 @@ def switchboard(visit: Visit) -> controls.Control[tuple[str, ...]]:
     absent = [switch for switch in WHOLE_MODEL if switch not in switches]
     whole = {switch: say(f"what_if.{switch}") + say("what_if.absent") * (switch in absent) for switch in WHOLE_MODEL}
     heads = {head_switch(head): head_label(visit, head) for head in visit.trace.heads()}
-    parts = {switch: switch for switch in switches if switch not in whole | heads}
+    parts = {switch: switch_label(visit, switch) for switch in switches if switch not in whole | heads}
 
     def folded(key: str, options: dict[str, str]) -> Block:
         count = sum(switch in options for switch in off)
@@ -100,9 +107,7 @@ def verdict(visit: Visit, off: tuple[str, ...], result: lab.Comparison, baseline
     say, (before, after) = visit.say, result.probabilities
     at = int((after - before).argmin())
     word = isolated(visit.model.vocabulary.tokens(lab.scored_tokens(visit.trace)[1]).labels[at])
-    parts = ", ".join(say(f"what_if.{each}") if each in WHOLE_MODEL else each for each in off[:3]) + "…" * (
-        len(off) > 3
-    )
+    parts = ", ".join(switch_label(visit, each) for each in off[:3]) + "…" * (len(off) > 3)
     outcome = say("what_if.same_output" if result.output == baseline else "what_if.other_output", parts=parts)
     fall = (
         say("what_if.largest_fall", word=word, before=before[at], after=after[at])
