@@ -36,12 +36,12 @@ def trace(model):
 def family_folders(tmp_path_factory):
     """A tiny random checkpoint of each pretrained family."""
     root = tmp_path_factory.mktemp("families")
-    for family in checkpoint_makers.FAMILIES:
+    for family in checkpoint_makers.ON_EVERY_PAGE:
         checkpoint_makers.save_tiny(family, root / family)
-    return {family: root / family for family in checkpoint_makers.FAMILIES}
+    return {family: root / family for family in checkpoint_makers.ON_EVERY_PAGE}
 
 
-@pytest.fixture(scope="session", params=["zh-en", "zh-en-batchnorm", "pocket", *checkpoint_makers.FAMILIES])
+@pytest.fixture(scope="session", params=["zh-en", "zh-en-batchnorm", "pocket", *checkpoint_makers.ON_EVERY_PAGE])
 def any_model(request, family_folders):
     return transformer.load(family_folders.get(request.param, request.param))
 

@@ -23,9 +23,13 @@ def test_a_wide_beam_equals_exhaustive_search_and_a_beam_of_one_is_greedy(seed):
         tokens[: tokens.index(END) + 1] if END in tokens else tokens for tokens in itertools.product(range(3), repeat=4)
     }
     scores = {tokens: sum(predict(tokens[:n])[token].item() for n, token in enumerate(tokens)) for tokens in whole}
-    best = beam_search(predict, [], [END], 4, 81).best
+
+    def many(prefixes):
+        return torch.stack([predict(each) for each in prefixes])
+
+    best = beam_search(many, [], [END], 4, 81).best
     assert (best.tokens, best.score) == (max(scores, key=scores.get), pytest.approx(max(scores.values())))
-    assert list(beam_search(predict, [], [END], 4, 1).best.tokens) == sample(predict, [], [END], 4)
+    assert list(beam_search(many, [], [END], 4, 1).best.tokens) == sample(predict, [], [END], 4)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import transformer
 from tests.sentences import AWKWARD, TOO_LONG
 from transformer import InputError
 from transformer.checkpoints.loading import TWINS
+from transformer.running.decoding import beam_search
 from transformer.running.predictor import Predictor
 from transformer.trace.address import Address
 
@@ -201,3 +202,17 @@ def test_neither_edits_nor_the_trace_can_reach_the_model(any_model):
 def test_bad_edits_are_named(model, edits, cause):
     with pytest.raises(InputError, match=cause):
         model.run(CAT, edits=edits)
+
+
+def test_beams_in_one_batch_equal_beams_one_at_a_time_and_keep_the_prompt_once(any_model):
+    source, given = any_model.read("the cat saw the dog")
+    if given:
+        predict = Predictor(any_model.network, source.ids)
+        with torch.inference_mode():
+            batched = beam_search(predict.many, given.ids, (), 5, 4)
+            singly = beam_search(lambda each: torch.stack(list(map(predict.whole, each))), given.ids, (), 5, 4)
+        assert [branch.score for branch in batched.rounds[-1]] == pytest.approx(
+            [branch.score for branch in singly.rounds[-1]], abs=1e-3
+        )
+        assert {each.shape[::2] for each in predict.cache.own.values()} == {(4, 4)}
+        assert {len(each) for each in predict.cache.shared.values()} == {1}

@@ -2,12 +2,13 @@ import pytest
 from playwright.sync_api import expect
 
 import transformer
-from benchmarks.harness import heatmap, settle
+from benchmarks.harness import heatmap, serving, settle
 from tests.browser.actions import click, press
+from tests.stand_in_hub import serving_hub
 
 
 def bring(page, name):
-    box = page.get_by_role("dialog").get_by_role("combobox")
+    box = page.get_by_role("dialog").get_by_role("textbox")
     box.fill(str(name))
     box.press("Enter")
     settle(page)
@@ -21,6 +22,34 @@ def test_a_folder_opens_and_a_wrong_one_leaves_the_model_usable(visit, family_fo
     expect(page.locator(".output b")).to_have_text("I have a cat.")
     bring(page, family_folders["gpt2"])
     expect(page.locator(".head")).to_have_count(2 * 5, timeout=30_000)
+
+
+def test_a_download_is_tried_again_with_enter_and_cancelled_by_closing(visit, family_folders, tmp_path, monkeypatch):
+    with serving_hub(family_folders["gpt2"]) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", hub.address)
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+        hub.delay = 1.5
+        with serving() as server:
+            page = visit("/attention", server.url)
+            dialog = page.get_by_role("dialog")
+            press(page, "Other…")
+            bring(page, f"{hub.address}/test/slow/tree/main")
+            expect(dialog).to_contain_text("MB from 127.0.0.1", timeout=30_000)
+            dialog.get_by_role("button", name="Download").click()
+            expect(dialog).to_contain_text("cancels the download", timeout=30_000)
+            page.keyboard.press("Escape")
+            page.wait_for_timeout(5000)
+            assert "model.safetensors" not in hub.fetched
+            expect(page.locator(".output b")).to_have_text("I have a cat.")
+
+            press(page, "Other…")
+            bring(page, "test/flaky")
+            expect(dialog.get_by_role("alert")).to_contain_text("failing or busy", timeout=30_000)
+            hub.is_failing = False
+            dialog.get_by_role("textbox").press("Enter")
+            dialog.get_by_role("button", name="Download").click()
+            expect(page.locator(".head")).to_have_count(2 * 5, timeout=30_000)
+            assert "Traceback" not in server.log.read_text()
 
 
 def test_a_link_opens_no_path(new_tab, server, family_folders):

@@ -1,16 +1,29 @@
 """Pretrained families against `transformers`."""
 
+import re
+from dataclasses import replace
+
 import pytest
 import torch
+from safetensors.torch import load, save_file
 
 import transformer
-from tests.checkpoint_makers import save_tiny
+from tests.checkpoint_makers import VOCAB_SIZE, save_tiny
+from tests.screens import EVERY_PART, Screen
 from tests.sentences import AWKWARD
 from transformer.labs import heads
+from transformer.model.config import Config
+from transformer.model.network import Transformer
+from transformer.text.vocabulary import Reading
+from transformer.ui import hosting, memory
 from transformer.views.sections.find_head import CLASSICS
 
 TEXT = "the cat saw the dog, and the dog saw a cat in 2020."
-
+SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+LLAMA_3 = {"rope_type": "llama3", "rope_theta": 30.0, "factor": 8.0, "original_max_position_embeddings": 40} | {
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+}
 VARIED = [
     ("bert", {}),
     ("bert", {"hidden_act": "relu", "layer_norm_eps": 1e-3, "type_vocab_size": 1, "tie_word_embeddings": False}),
@@ -26,12 +39,26 @@ VARIED = [
     ("llama", {}),
     ("llama", {"num_key_value_heads": 1, "head_dim": 10, "attention_bias": True, "mlp_bias": True}),
     ("llama", {"rope_theta": 50.0, "tie_word_embeddings": True, "dtype": torch.bfloat16, "shard": "10KB"}),
+    ("llama", {"architecture": "LlamaModel"}),
+    ("llama", {"rope_parameters": LLAMA_3}),
+    ("qwen2", {}),
+    ("qwen2", {"tie_word_embeddings": True, "num_key_value_heads": 4}),
+    ("qwen3", {}),
+    ("qwen3", {"attention_bias": True, "rope_parameters": LLAMA_3}),
+    ("roberta", {"hidden_act": "relu", "type_vocab_size": 1}),
+    ("roberta", {"tie_word_embeddings": False}),
+    ("xlm-roberta", {}),
+    ("xlm-roberta", {"architecture": "XLMRobertaForSequenceClassification", "num_labels": 5}),
+    ("distilbert", {}),
+    ("distilbert", {"tie_word_embeddings": False, "sinusoidal_pos_embds": True, "activation": "relu"}),
+    ("distilbert", {"architecture": "DistilBertForSequenceClassification"}),
+    ("classifier", {}),
 ]
 
 
 @torch.no_grad()
-def assert_agrees(trace, reference, logits_within):
-    ids = {"input_ids": torch.tensor([trace.source_ids or trace.target_ids])}
+def assert_agrees(trace, reference, logits_within, **more):
+    ids = {"input_ids": torch.tensor([trace.source_ids or trace.target_ids])} | more
     if trace.source_ids and trace.target_ids:
         theirs = reference(**ids, decoder_input_ids=torch.tensor([trace.target_ids]), output_attentions=True)
         attentions = {
@@ -51,16 +78,79 @@ def assert_agrees(trace, reference, logits_within):
     if "last_hidden_state" in theirs:
         last = "decoder.output" if trace.target_ids else "encoder.output"
         torch.testing.assert_close(trace[last], theirs.last_hidden_state, atol=logits_within, rtol=0)
-    elif "logits" in trace:
-        torch.testing.assert_close(trace["logits"], theirs.logits, atol=logits_within, rtol=0)
+    else:
+        torch.testing.assert_close(trace["logits"].view_as(theirs.logits), theirs.logits, atol=logits_within, rtol=0)
 
 
 @pytest.mark.parametrize(("family", "settings"), VARIED)
 def test_tiny_checkpoints(family, settings, tmp_path):
     reference = save_tiny(family, tmp_path, **settings)
     model = transformer.load(tmp_path)
+    trace = model.run(TEXT, TEXT if model.config.decoder_layers else None)
+    assert_agrees(trace, reference, 1e-4)
+    assert_explained(trace, [step for step in trace if ".0." not in step])
+    assert not model.unused_parts or "pooler.dense" in model.unused_parts
+
+
+def assert_explained(trace, steps):
+    for step in steps:
+        index = tuple(size * 2 // 3 for size in trace[step].shape)
+        assert trace.explain(step, index).value == pytest.approx(float(trace[step][index]), rel=1e-3, abs=1e-3), step
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama", "bert", "roberta", "distilbert", "t5"])
+@pytest.mark.parametrize("stored", ["another head", "the other name"])
+def test_tied_weights_however_they_are_stored(family, stored, tmp_path):
+    reference = save_tiny(family, tmp_path, tie_word_embeddings=True)
+    weights = load((tmp_path / "model.safetensors").read_bytes())
+    table = next(name for name, each in weights.items() if each.shape == (VOCAB_SIZE, 24))
+    head = next(
+        f"{name}.weight" for name, each in reference.named_modules() if each is reference.get_output_embeddings()
+    )
+    weights[head] = weights[table].flip(0) if stored == "another head" else weights.pop(table)
+    save_file(weights, tmp_path / "model.safetensors", {"format": "pt"})
+    reference = type(reference).from_pretrained(tmp_path, attn_implementation="eager")
+    model = transformer.load(tmp_path)
     assert_agrees(model.run(TEXT, TEXT if model.config.decoder_layers else None), reference, 1e-4)
-    assert ("classifier" in model.unused_parts) == ("Classification" in settings.get("architecture", ""))
+
+
+def test_a_classifiers_label_is_its_output_and_is_scored_and_attributed(tmp_path):
+    reference, model = save_tiny("classifier", tmp_path), transformer.load(tmp_path)
+    trace = model.run(TEXT, "So So", backward=True)
+    theirs = reference(torch.tensor([trace.source_ids]), labels=torch.tensor([1]))
+    assert trace.output == reference.config.id2label[theirs.logits.argmax().item()]
+    assert trace["loss"].item() == pytest.approx(theirs.loss.item(), abs=1e-4)
+    assert model.attribute(TEXT).shape == (1, len(trace.source_ids))
+    with pytest.raises(transformer.InputError, match="labels: sad"):
+        model.run(TEXT, "angry", backward=True)
+
+
+@pytest.mark.parametrize("settings", [{"num_labels": 1}, {"problem_type": "multi_label_classification"}])
+def test_a_head_that_picks_no_one_label_is_named_and_not_run(settings, tmp_path):
+    save_tiny("bert", tmp_path, "BertForSequenceClassification", **settings)
+    model = transformer.load(tmp_path)
+    assert "classifier" in model.unused_parts
+    assert "logits" not in model.run(TEXT)
+
+
+@pytest.mark.parametrize("scoring", ["scaled", "unscaled", "relative", "rotary"])
+def test_variations_combine(scoring):
+    """Grouped keys equal ungrouped ones that repeat."""
+    config = Config(15, 8, 4, 8, 1, 1, self_attention=scoring, normed_heads=True, head_width=4, key_value_heads=2)
+    torch.manual_seed(0)
+    grouped, plain = Transformer(config).eval(), Transformer(replace(config, key_value_heads=None)).eval()
+    plain.load_state_dict(
+        {
+            name: each.unflatten(0, (2, 4)).repeat_interleave(2, 0).flatten(0, 1)
+            if re.search(r"w_[kv]\.", name)
+            else each
+            for name, each in grouped.state_dict().items()
+        }
+    )
+    pocket = transformer.load("pocket")
+    one, other = (replace(pocket, network=each).run("我有一只猫", "I have", backward=True) for each in (grouped, plain))
+    torch.testing.assert_close(one["logits"], other["logits"])
+    assert_explained(one, one)
 
 
 @pytest.mark.parametrize("family", ["bert", "gpt2"])
@@ -85,6 +175,10 @@ def test_a_stack_that_the_model_lacks_is_empty(family_folders):
     [
         ("google-bert/bert-base-uncased", "MaskedLM", "The capital of France is [MASK].", "paris"),
         ("google-bert/bert-base-chinese", "MaskedLM", "中国的首都是北[MASK]。", "京"),
+        ("FacebookAI/roberta-base", "MaskedLM", "The capital of France is <mask>.", "Paris"),
+        ("FacebookAI/xlm-roberta-base", "MaskedLM", "The capital of France is <mask>.", "Paris"),
+        ("distilbert/distilbert-base-uncased", "MaskedLM", "She drank a cup of [MASK].", "coffee"),
+        (SENTIMENT, "SequenceClassification", "This film is not bad at all.", "POSITIVE"),
         ("distilbert/distilgpt2", "CausalLM", "One, two, three, four,", " five"),
         ("google-t5/t5-small", "Seq2SeqLM", "translate English to German: I have a cat.", "Ich habe eine Katze."),
         ("google/flan-t5-small", "Seq2SeqLM", "translate English to German: I have a cat.", "Ich habe"),
@@ -106,9 +200,33 @@ def test_real_checkpoints(name, kind, text, output):
     assert trace.output.startswith(output)
     assert_agrees(trace, reference, 2e-3)
     assert_agrees(model.run(TEXT * 10, max_new_tokens=2), reference, 2e-3)
-    for step in [step for step in trace if ".1." in step] + ["logits", "probabilities"]:
-        index = tuple(size // 2 for size in trace[step].shape)
-        assert trace.explain(step, index).value == pytest.approx(float(trace[step][index]), rel=1e-3, abs=1e-3), step
+    assert_explained(trace, [step for step in trace if ".1." in step] + ["logits"])
+    typed = " and ".join(list(model.vocabulary.special.values())[:4])
+    assert model.reading(Reading(True)).vocabulary.encode(typed).ids == tokenizer(typed).input_ids
+    if tokenizer.chat_template:
+        turn = tokenizer.apply_chat_template([{"role": "user", "content": text}], add_generation_prompt=True)
+        assert model.run(text, max_new_tokens=0, chat=True).target_ids == turn["input_ids"]
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("name", [SENTIMENT, "distilbert/distilgpt2", "google-t5/t5-small", "FacebookAI/roberta-base"])
+def test_every_page_with_a_real_checkpoint(name, monkeypatch):
+    model = transformer.load(name)
+    monkeypatch.setitem(hosting.OFFERED, name, model)
+    for page, part in EVERY_PART:
+        screen = Screen(page, part=part, model=name, text="Good <mask>" if "roberta" in name else "Good dog")
+        assert all(name in problem or part == "patch" for problem in screen.problems), (page, part)
+        assert len(screen.answer["screen"]) == 2
+    memory.RESULTS.forget(model)
+
+
+def test_every_page_with_a_decoder_that_has_no_output_layer(tmp_path, monkeypatch):
+    save_tiny("llama", tmp_path, "LlamaModel")
+    monkeypatch.setitem(hosting.OFFERED, str(tmp_path), transformer.load(tmp_path))
+    for page, part in EVERY_PART:
+        screen = Screen(page, part=part, model=tmp_path, text="the cat", step="decoder.output")
+        assert "only reads" in screen.words
+        assert all("output layer" in problem for problem in screen.problems)
 
 
 @pytest.mark.hub

@@ -1,66 +1,27 @@
 """Downloads, from a stand-in for the Hub on loopback."""
 
-import hashlib
-import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import time
+from types import SimpleNamespace
 
 import pytest
 from huggingface_hub import constants
+from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
 import transformer
+from tests.stand_in_hub import serving_hub
 from transformer import InputError
-from transformer.checkpoints import hub
-
-COMMIT = "0" * 40
+from transformer.checkpoints import fetching, hub
 
 
 @pytest.fixture
 def stand_in(family_folders, tmp_path, monkeypatch):
-    """Serves test/tiny, test/huge, test/pickled and test/gated. Yields the server; `fetched` lists what it sent."""
-    files = {path.name: path.read_bytes() for path in family_folders["gpt2"].iterdir()}
-    sizes = {name: len(content) for name, content in files.items()}
-    listings = {
-        "tiny": sizes | {"pytorch_model.bin": 9, "code.py": 9},
-        "gated": sizes,
-        "huge": sizes | {"model.safetensors": 10**11},
-        "pickled": {"config.json": 9, "pytorch_model.bin": 9},
-    }
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            parts = self.path.split("?")[0].split("/")
-            repo = parts[parts.index("test") + 1] if "test" in parts else ""
-            status, headers, body = 200, {"X-Repo-Commit": COMMIT}, b""
-            if repo not in listings:
-                status, headers = 404, {"X-Error-Code": "RepoNotFound"}
-            elif parts[1] == "api":
-                siblings = [{"rfilename": name, "size": size} for name, size in listings[repo].items()]
-                body = json.dumps({"id": f"test/{repo}", "sha": COMMIT, "siblings": siblings}).encode()
-            elif repo == "gated":
-                status, headers = 401, {"X-Error-Code": "GatedRepo"}
-            else:
-                body = files[parts[-1]]
-                headers["ETag"] = hashlib.sha1(body).hexdigest()
-                server.fetched += [parts[-1]] * (self.command == "GET")
-            self.send_response(status)
-            for name, value in (headers | {"Content-Length": len(body)}).items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body * (self.command == "GET"))
-
-        do_HEAD = do_GET
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.fetched = []
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}"
-    monkeypatch.setattr(constants, "ENDPOINT", address)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving_hub(family_folders["gpt2"]) as server:
+        template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", server.address)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        yield server
 
 
 def test_the_size_comes_first_then_progress_and_then_no_network_is_needed(stand_in, family_folders):
@@ -68,7 +29,7 @@ def test_the_size_comes_first_then_progress_and_then_no_network_is_needed(stand_
     assert download.size == sum(path.stat().st_size for path in family_folders["gpt2"].iterdir())
     assert (stand_in.fetched, hub.downloaded("test/tiny")) == (["config.json"], None)
     progress = []
-    hub.fetch(download, progress.append)
+    fetching.fetch(download, progress.append)
     assert progress == sorted(progress)
     assert progress[0] < progress[-1] == download.size
     assert not {"pytorch_model.bin", "code.py"} & set(stand_in.fetched)
@@ -76,14 +37,103 @@ def test_the_size_comes_first_then_progress_and_then_no_network_is_needed(stand_
     stand_in.shutdown()
     stand_in.server_close()
     assert transformer.load("test/tiny").family == "gpt2"
-    with pytest.raises(InputError, match="network"):
+    with pytest.raises(InputError, match=r"from 127\.0\.0\.1:.*HF_ENDPOINT"):
         transformer.load("test/other")
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("missing", "not found"), ("gated", "is gated"), ("huge", "100.0 GB"), ("pickled", "pickles")]
+    ("name", "cause"),
+    [
+        ("missing", "not found"),
+        ("gated", "is gated"),
+        ("huge", "100.0 GB"),
+        ("pickled", "pickles"),
+        ("flaky", "failing or busy"),
+    ],
 )
 def test_refusals_name_their_cause_and_download_nothing(stand_in, name, cause):
     with pytest.raises(InputError, match=cause):
         transformer.load(f"test/{name}")
     assert stand_in.fetched == []
+
+
+def test_a_mirror_that_lists_no_sizes_is_asked_for_them(stand_in, monkeypatch):
+    assert hub.plan("test/sizeless").size == hub.plan("test/tiny").size
+    monkeypatch.setattr(hub.files, "MAX_FILE_BYTES", 1000)
+    with pytest.raises(InputError, match="GB"):
+        hub.plan("test/sizeless")
+
+
+def test_xets_two_bars_and_its_thread_give_one_rising_count_on_the_callers(monkeypatch):
+    def through_xet(name, file, tqdm_class):
+        def work():
+            for done in range(0, 1001, 250):
+                rates = {"total_bytes_completion_rate": 1, "total_transfer_bytes_completion_rate": 1}
+                counts = {
+                    "total_bytes_completed": done,
+                    "total_transfer_bytes_completed": done // 2,
+                    "total_bytes": 1000,
+                }
+                reporter.update_progress(SimpleNamespace(**rates, **counts))
+                time.sleep(0.03)
+
+        with XetDownloadProgressReporter(
+            reconstruction_desc="", total=1000, log_level=0, tqdm_class=tqdm_class
+        ) as reporter:
+            (thread := threading.Thread(target=work)).start()
+            thread.join()
+        return f"folder/{file}"
+
+    monkeypatch.setattr(fetching, "hf_hub_download", through_xet)
+    monkeypatch.setattr(fetching, "REPORT_EVERY", 0.005)
+    reports = []
+    fetching.fetch(
+        hub.Download("a/b", {"one": 1000, "two": 1000}),
+        lambda count: reports.append((threading.current_thread(), count)),
+    )
+    threads, counts = zip(*reports, strict=True)
+    assert set(threads) == {threading.current_thread()}
+    assert list(counts) == sorted(counts)
+    assert counts[-1] == 2000
+    assert set(counts) - {0, 1000, 2000}
+
+
+def test_an_interrupted_download_stops(stand_in):
+    def leave(received):
+        if received:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fetching.fetch(hub.plan("test/slow"), leave)
+    time.sleep(4 * stand_in.delay)
+    assert "model.safetensors" not in stand_in.fetched
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "https://huggingface.co/{}",
+        "huggingface.co/{}/",
+        "https://hf.co/{}/tree/main",
+        "{}/",
+        "MIRROR/{}/blob/main/config.json?x=1",
+    ],
+)
+def test_a_pasted_address_is_its_id(stand_in, pasted):
+    for name in ("test/tiny", "gpt2", "a.b/c-1.5_B"):
+        assert hub.id_in(pasted.format(name).replace("MIRROR", stand_in.address)) == name
+    assert transformer.load(pasted.format("test/tiny").replace("MIRROR", stand_in.address)).name == "test/tiny"
+
+
+@pytest.mark.parametrize(
+    ("pasted", "cause"), [("https://example.com/a/b", "not the address"), ("hf.co/a/b/tree/v2", "main branch")]
+)
+def test_another_address_is_explained(stand_in, pasted, cause):
+    with pytest.raises(InputError, match=cause):
+        transformer.load(pasted)
+
+
+def test_an_unrelated_config_is_not_a_model(tmp_path):
+    (tmp_path / "config.json").write_text('{"port": 80}')
+    with pytest.raises(InputError, match="not a model's config"):
+        transformer.load(tmp_path)

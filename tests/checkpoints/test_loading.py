@@ -28,7 +28,14 @@ def copy_of(family_folders, tmp_path):
 @pytest.mark.parametrize(
     ("family", "settings", "cause"),
     [
-        ("bert", {"model_type": "roberta"}, '"roberta" is not implemented'),
+        ("bert", {"model_type": "deberta"}, '"deberta" is not implemented'),
+        ("bert", {"embedding_multiplier": 12}, "embedding_multiplier to 12"),
+        ("gpt2", {"is_causal": False}, "is_causal"),
+        ("t5", {"is_causal": False}, "is_causal"),
+        ("qwen3", {"use_sliding_window": True}, "use_sliding_window"),
+        ("qwen3", {"layer_types": ["sliding_attention"] * 2}, "layer_types"),
+        ("llama", {"rope_parameters": {"rope_type": "yarn", "factor": 2}}, "rope_parameters"),
+        ("llama", {"num_key_value_heads": 3}, "key_value_heads"),
         ("bert", {"position_embedding_type": "relative_key"}, "position_embedding_type = relative_key"),
         ("bert", {"hidden_act": "mish"}, "hidden_act = mish"),
         ("bert", {"is_decoder": True}, "is_decoder"),

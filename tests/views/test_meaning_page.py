@@ -12,8 +12,12 @@ def shown_value(screen):
 
 def test_every_picture_of_token_vectors_has_a_reading_that_adds_up(any_model, monkeypatch):
     monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
-    trace = any_model.run("the cat saw", None if any_model.family == "bert" else " a dog")
-    link = {"model": any_model.name, "text": "the cat saw", "target": None if any_model.family == "bert" else " a dog"}
+    trace = any_model.run("the cat saw", " a dog" if any_model.config.decoder_layers else None)
+    link = {
+        "model": any_model.name,
+        "text": "the cat saw",
+        "target": " a dog" if any_model.config.decoder_layers else None,
+    }
     names = [name for name in trace if trace.axes(name)[-1] == "feature" and trace[name].shape[-2] > 1]
     for name in (name for name in names if not trace.address(name).layer):
         screen = Screen("walkthrough", **link, step=name)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import Parameter
@@ -18,10 +17,10 @@ from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.network import Transformer
 
-MAX_PARAMETERS = 1_000_000_000
+MAX_PARAMETERS = 1_300_000_000
 MAX_FILE_BYTES = 4 * MAX_PARAMETERS
 MAX_LAYERS = 100
-MAY_BE_ZERO = ("encoder_layers", "decoder_layers", "dropout", "segments")
+MAY_BE_ZERO = ("encoder_layers", "decoder_layers", "dropout", "segments", "classes", "separator", "padding_id")
 WEIGHTS = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"
 
@@ -63,14 +62,6 @@ def weight_files(folder: Path) -> list[Path]:
         ]
 
 
-def weight_names(folder: Path) -> set[str]:
-    names: set[str] = set()
-    for path in weight_files(folder):
-        with reading(path), safe_open(path, "pt") as file:
-            names.update(file.keys())
-    return names
-
-
 def read_weights(folder: Path, file: Path | None = None) -> Weights:
     paths = [file] if file else weight_files(folder)
     check_file_size(folder, sum(path.stat().st_size for path in paths if path.is_file()))
@@ -102,6 +93,8 @@ def outline(config: Config) -> Transformer:
         raise InputError("empty_network")
     if config.head_width is None and config.d_model % config.heads:
         raise InputError("indivisible_heads", width=config.d_model, heads=config.heads)
+    if config.heads % (config.key_value_heads or 1):
+        raise InputError("bad_setting", name="key_value_heads", value=config.key_value_heads)
     with torch.device("meta"):
         network = Transformer(config)
     count = sum(parameter.numel() for parameter in network.parameters())

@@ -1,15 +1,22 @@
-"""Finds a model on the Hugging Face Hub, says what it would cost, and downloads it."""
+"""Finds a model on the Hugging Face Hub, and says what it would cost."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
-from functools import partial
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlsplit
 
-from huggingface_hub import HfApi, errors, hf_hub_download, try_to_load_from_cache
-from tqdm import tqdm
+from huggingface_hub import (
+    HfApi,
+    constants,
+    errors,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 
 from transformer.checkpoints import files, pretrained
 from transformer.checkpoints.folder import FORMAT_KEY
@@ -18,7 +25,7 @@ from transformer.errors import InputError
 # In the order of download: once the weights are in the cache, so is everything else.
 _TEXT_FILES = [
     "config.json", "generation_config.json", "tokenizer_config.json", "tokenizer.json", "vocab.txt", "vocab.json",
-    "merges.txt",
+    "merges.txt", "added_tokens.json", "special_tokens_map.json", "chat_template.jinja",
 ]  # fmt: skip
 
 
@@ -32,8 +39,26 @@ class Download:
         return sum(self.sizes.values())
 
 
+def host() -> str:
+    """The Hub's, or that of the mirror that HF_ENDPOINT names."""
+    return urlsplit(constants.ENDPOINT).netloc
+
+
+def id_in(name: str) -> str:
+    """The model's id, if `name` is a pasted address of its page; else `name`."""
+    mirror = constants.ENDPOINT.partition("://")[2].rstrip("/")
+    sites = "|".join(map(re.escape, (mirror, "huggingface.co", "hf.co")))
+    site, rest = re.fullmatch(rf"(?is)((?:https?://)?(?:www\.)?(?:{sites})/)?(.*)", name).groups()  # type: ignore[union-attr]
+    found = re.fullmatch(r"(\w[\w.-]*(?:/[\w.-]+)??)(?:/(?:tree|blob|resolve)/([^/?#]+)[^?#]*)?/?(?:[?#].*)?", rest)
+    if found is None and (site or "://" in name):
+        raise InputError("not_a_model_address", address=name[:200], host=host())
+    if found and found[2] not in (None, "main"):
+        raise InputError("other_revision", revision=found[2][:100])
+    return found[1] if found else name
+
+
 @contextmanager
-def _asking_hub(name: str) -> Iterator[None]:
+def asking_hub(name: str) -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -44,15 +69,15 @@ def _asking_hub(name: str) -> Iterator[None]:
         raise InputError("unknown_model", model=name) from error
     except errors.HfHubHTTPError as error:
         status = error.response.status_code
-        cause = "unknown_model" if status in (401, 404) else "hub_refused"
-        raise InputError(cause, model=name, status=status) from error
+        cause = "unknown_model" if status in (401, 404) else "hub_refused" if status < 429 else "hub_down"
+        raise InputError(cause, model=name, status=status, host=host()) from error
     except Exception as error:  # the Hub's client has changed HTTP libraries, and so the types of their errors
-        raise InputError("no_network", model=name, reason=error) from error
+        raise InputError("no_network", model=name, host=host(), reason=error) from error
 
 
 def downloaded(name: str) -> Path | None:
     """The model's folder in the local cache, if it is complete. Uses no network."""
-    with _asking_hub(name):
+    with asking_hub(name):
         config = try_to_load_from_cache(name, "config.json")
     if not isinstance(config, str):
         return None
@@ -67,7 +92,7 @@ def downloaded(name: str) -> Path | None:
 
 def plan(name: str) -> Download:
     """Checks the model's size and settings. Fetches only its config.json."""
-    with _asking_hub(name):
+    with asking_hub(name):
         info = HfApi().model_info(name, files_metadata=True, timeout=20)
         offered = {file.rfilename: file.size or 0 for file in info.siblings or []}
         shards = [files.SHARD_INDEX, *sorted(each for each in offered if fnmatch(each, "model-*.safetensors"))]
@@ -76,33 +101,19 @@ def plan(name: str) -> Download:
             raise InputError("no_safetensors", model=name)
         if "config.json" not in offered:
             raise InputError("missing_file", path=f"{name}/config.json")
-        download = Download(name, {each: offered[each] for each in _TEXT_FILES + weights if each in offered})
+        download = Download(
+            name, {each: offered[each] or _size_of(name, each) for each in _TEXT_FILES + weights if each in offered}
+        )
         files.check_file_size(name, download.size)
         config = Path(hf_hub_download(name, "config.json"))
     if FORMAT_KEY not in files.read_json(config):
-        pretrained.outline(config)
+        pretrained.family_of(config)
     return download
 
 
-class _Progress(tqdm):  # type: ignore[type-arg]
-    """A bar that draws nothing, and reports the bytes received."""
-
-    def __init__(self, report: Callable[[int], object], before: int, **options: Any) -> None:
-        super().__init__(disable=True)
-        self.report, self.received = report, before + options.get("initial", 0)
-
-    def update(self, n: float | None = 1) -> None:
-        self.received += n or 0
-        self.report(int(self.received))
-
-
-def fetch(download: Download, report: Callable[[int], object]) -> Path:
-    """Downloads the files, reporting the bytes received so far, and returns their folder."""
-    done = 0
-    with _asking_hub(download.name):
-        for file, size in download.sizes.items():
-            bar: Any = partial(_Progress, report=report, before=done)
-            folder = Path(hf_hub_download(download.name, file, tqdm_class=bar)).parent
-            done += size
-            report(done)
-    return folder
+def _size_of(name: str, file: str) -> int:
+    """For a mirror whose list has no sizes."""
+    size = get_hf_file_metadata(hf_hub_url(name, file), timeout=20).size
+    if size is None:
+        raise InputError("unknown_size", host=host(), file=file)
+    return size

@@ -1,12 +1,12 @@
 """`load`: from a name, a folder or a Hub id to a model."""
 
 from os import PathLike, fspath
-from os.path import expanduser, isdir, isfile
+from os.path import exists, expanduser, isdir, isfile
 from pathlib import Path
 
 from tqdm import tqdm
 
-from transformer.checkpoints import files, hub
+from transformer.checkpoints import fetching, files, hub
 from transformer.checkpoints.folder import ARRIVING, FORMAT_KEY, load_own, snapshots_in
 from transformer.checkpoints.pocket import pocket
 from transformer.checkpoints.pretrained import load_pretrained
@@ -25,7 +25,7 @@ def load(name: str | PathLike[str] = "zh-en", *, snapshot: int | None = None) ->
     """
     if not isinstance(name, str | PathLike):
         raise InputError("unknown_model", model=name)
-    name = fspath(name)
+    name = plain_name(fspath(name))
     if name == "pocket" and snapshot is None:
         return pocket()
     folder = on_disk(name) or _download(name)
@@ -38,6 +38,11 @@ def load(name: str | PathLike[str] = "zh-en", *, snapshot: int | None = None) ->
     if FORMAT_KEY not in settings:
         return load_pretrained(name, folder, settings)
     return load_own(name, folder, settings, None if snapshot is None else snapshots[snapshot])
+
+
+def plain_name(name: str) -> str:
+    """A pasted address becomes its model's id."""
+    return name if exists(expanduser(name)) else hub.id_in(name)
 
 
 def on_disk(name: str) -> Path | None:
@@ -56,4 +61,4 @@ def on_disk(name: str) -> Path | None:
 def _download(name: str) -> Path:
     download = hub.plan(name)
     with tqdm(desc=name, total=download.size, unit="B", unit_scale=True) as bar:
-        return hub.fetch(download, lambda received: bar.update(received - bar.n))
+        return fetching.fetch(download, lambda received: bar.update(received - bar.n))

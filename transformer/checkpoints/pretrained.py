@@ -1,49 +1,74 @@
 """Loads a checkpoint saved by `transformers` into our own network."""
 
 import re
-from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
+
+import torch
 
 from transformer.checkpoints import files
 from transformer.checkpoints.families import FAMILIES
+from transformer.checkpoints.families.family import Family, class_names
 from transformer.checkpoints.pretrained_vocabulary import read_vocabulary
 from transformer.errors import InputError
-from transformer.model.network import Transformer
 from transformer.running.model import Model
+from transformer.text.vocabulary import Vocabulary
 
-# Stored, but not learned weights of the network: constant buffers, tied copies, and one table that T5 never reads.
-_REDUNDANT = re.compile(
-    r"\.attn\.(masked_)?bias$|position_ids$|inv_freq$|embed_tokens\.weight$|^lm_head\.weight$"
-    r"|^cls\.predictions\.decoder\.|EncDecAttention\.relative_attention_bias"
-)
 _IN_A_LAYER = re.compile(r"(^|\.)(layer|layers|block|h)\.\d+\.")
 
 
-def bare(name: str) -> str:
+def family_of(path: Path) -> Family:
+    """Refuses, from the config.json at `path` alone, what we cannot run."""
+    settings = files.read_json(path)
+    with files.reading(path):
+        if "model_type" not in settings:
+            raise InputError("not_a_model", path=path)
+        if settings["model_type"] not in FAMILIES:
+            raise InputError("unsupported_family", family=settings["model_type"], known=", ".join(FAMILIES))
+        family = FAMILIES[settings["model_type"]]
+        files.outline(family.read(settings, ()))
+    return family
+
+
+def bare(name: str, family: Family) -> str:
     """One name for a weight, whichever class or version of `transformers` saved it."""
-    name = re.sub(r"^(bert|transformer|model)\.", "", name)
+    name = name.removeprefix(f"{family.prefix}.")
     return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
 
-def outline(path: Path, stored: Collection[str] = ()) -> Transformer:
-    """The network that the config.json at `path` describes, without weights."""
-    settings = files.read_json(path)
-    with files.reading(path):
-        if settings.get("model_type") not in FAMILIES:
-            raise InputError("unsupported_family", family=settings.get("model_type"), known=", ".join(FAMILIES))
-        return files.outline(FAMILIES[settings["model_type"]].read(settings, stored))
+def tied(weights: files.Weights, family: Family, settings: files.Settings) -> files.Weights:
+    """Tied weights may be stored under either name, or both. If the two differ, each is used, as in transformers."""
+    table, head = family.stored_as("embedding.weight"), family.stored_as("output.weight")
+    if not (family.defaults | settings)["tie_word_embeddings"]:
+        return weights
+    copies = [name for name in (table, *family.table_copies, head) if name in weights]
+    kept = {name: each for name, each in weights.items() if name not in copies}
+    for name in copies:
+        if table not in kept:
+            kept[table] = weights[name]
+        elif not torch.equal(weights[name], kept[table]):
+            kept[name] = weights[name]
+    return kept
 
 
 def load_pretrained(name: str, folder: Path, settings: files.Settings) -> Model:
-    outline(folder / "config.json")  # what we cannot run is refused before the weights are touched
-    network = outline(folder / "config.json", {bare(each) for each in files.weight_names(folder)})
-    family = FAMILIES[settings["model_type"]]
-    vocabulary = read_vocabulary(folder, settings, network.config)
-    weights = family.unpack({bare(each): tensor for each, tensor in files.read_weights(folder).items()})
+    family = family_of(folder / "config.json")
+    stored = {bare(each, family): tensor for each, tensor in files.read_weights(folder).items()}
+    weights = family.unpack(tied(stored, family, settings))
+    with files.reading(folder / "config.json"):
+        config = family.read(settings, weights)
+    vocabulary = read_vocabulary(folder, settings, family, config)
+    if family.second_segment and config.segments > 1 and vocabulary.ends:
+        config = replace(config, separator=vocabulary.ends[0])
+    if config.classes:
+        vocabulary = replace(vocabulary, classes=Vocabulary.of_names(class_names(settings)))
+    network = files.outline(config)
 
-    unused = sorted(each for each in files.fill(network, weights, family.stored_as) if not _REDUNDANT.search(each))
+    unused = sorted(files.fill(network, weights, family.stored_as))
+    unused = [each for each in unused if not re.search(family.redundant, each)]
     for each in unused:
-        if _IN_A_LAYER.search(each):
+        is_copy = each in family.table_copies
+        if _IN_A_LAYER.search(each) or (is_copy and not torch.equal(weights[each].float(), network.embedding.weight)):
             raise InputError("surplus_weight", name=each)
-    parts = tuple(sorted({each.rsplit(".", 1)[0] for each in unused}))
+    parts = tuple(sorted({each.rsplit(".", 1)[0] for each in unused if each not in family.table_copies}))
     return Model(name, network, vocabulary, settings["model_type"], folder=folder, unused_parts=parts)

@@ -41,4 +41,5 @@ def _writer(name: str) -> "transformer.Model":
         raise InputError("untrained", model=name)
     if not model.config.decoder_layers:
         raise InputError("no_decoder", model=name)
+    model.require_output()
     return model

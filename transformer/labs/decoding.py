@@ -18,7 +18,7 @@ from transformer.trace.trace import Trace
 def search(model: Model, text: str, width: int) -> BeamSearch:
     source, given = model.read(text)
     return beam_search(
-        Predictor(model.network, source.ids), given.ids, model.vocabulary.ends, model.room(source, given), width
+        Predictor(model.network, source.ids).many, given.ids, model.vocabulary.ends, model.room(source, given), width
     )
 
 

@@ -37,6 +37,7 @@ class Pupil:
 def require_teachable(model: Model) -> None:
     if not model.config.decoder_layers:
         raise InputError("no_decoder", model=model.name)
+    model.require_output()
     if model.size > MAX_PARAMETERS:
         raise InputError("too_large_to_teach", model=model.name, count=model.size, limit=MAX_PARAMETERS)
 

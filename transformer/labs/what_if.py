@@ -19,7 +19,7 @@ from transformer.trace.trace import Trace
 
 def scored_tokens(trace: Trace) -> tuple[int, list[int]]:
     """The first position whose prediction is scored, and the baseline's token at it and each one after."""
-    if not trace.target_ids:
+    if not trace.target_ids or "logits" not in trace:
         return 0, trace["logits"][0].argmax(dim=-1).tolist() if "logits" in trace else []
     first = trace.transcript.given - 1
     return first, trace.transcript.following.ids[first:]
@@ -41,7 +41,7 @@ class Comparison:
 def compare(model: Model, baseline: Trace, edits: Edits) -> Comparison:
     transcript = baseline.transcript
     edited = Trace(record(model.network, baseline.source_ids, baseline.target_ids, edits))
-    if baseline.target_ids:
+    if baseline.target_ids and "logits" in baseline:
         agreed = _still_chosen(edited["logits"], baseline) if isinstance(edits, CausalEdits) else []
         written = model.write(transcript.source, transcript.target[: transcript.given], edits, picks=agreed)
         output = model.spell(written.ids)

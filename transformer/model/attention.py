@@ -19,7 +19,7 @@ class MultiHeadAttention(nn.Module):
         self.w_q = nn.Linear(config.d_model, query_width, config.attention_bias)
         self.w_k = nn.Linear(config.d_model, key_width, config.attention_bias)
         self.w_v = nn.Linear(config.d_model, key_width, config.attention_bias)
-        self.w_o = nn.Linear(query_width, config.d_model, config.attention_bias)
+        self.w_o = nn.Linear(query_width, config.d_model, config.attention_bias and config.mixing_bias)
 
     def forward(self, x: Tensor, memory: Tensor, masks: Masks, record: Recorder = OFF) -> Tensor:
         """The tokens of `x` ask, and those of `memory` answer. In self-attention the two are the same."""
@@ -36,8 +36,11 @@ class MultiHeadAttention(nn.Module):
         return record("output", self.w_o(concat), Linear(concat, self.w_o))
 
     def score(self, q: Tensor, k: Tensor, masks: Masks, record: Recorder) -> Tensor:
-        scores = record("scores", q @ k.mT, Dot(q, k))
+        scores = self.dot(q, k, record)
         return record("scaled", scores / sqrt(self.d_k), DivideByRoot(scores, self.d_k))
+
+    def dot(self, q: Tensor, k: Tensor, record: Recorder) -> Tensor:
+        return record("scores", q @ k.mT, Dot(q, k))
 
     def blend(self, weights: Tensor, v: Tensor, record: Recorder) -> Tensor:
         return record("heads", weights @ v, WeightedSum(weights, v))

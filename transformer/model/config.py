@@ -27,13 +27,23 @@ class Config:
     # Details in which the pretrained families depart from the paper.
     head_width: int | None = None
     key_value_heads: int | None = None
+    normed_heads: bool = False
     attention_bias: bool = True
+    mixing_bias: bool = True  # whether W_O has one too
     feed_forward_bias: bool = True
     scale_embedding: bool = True
     tied_output: bool = True
     max_positions: int = 512
+    output_activation: str | None = None  # inside the output layer, if not `activation`
+    classes: int = 0
     segments: int = 0
+    separator: int | None = None  # the token after which the second segment begins
+    padding_id: int | None = None  # if given, positions count on from it
     rotary_base: float = 10_000
+    rotary_slowdown: float = 1  # of pairs that turn few times within the context; see `variants/rotary.py`
+    rotary_context: int = 8192
+    rotary_few_turns: float = 1
+    rotary_many_turns: float = 4
     relative_buckets: int = 32
     relative_reach: int = 128
 

@@ -1,6 +1,7 @@
 """The module behind each choice in the config. The first entry of each table is the paper's."""
 
 from collections.abc import Callable
+from functools import cache
 
 from torch import nn
 
@@ -12,8 +13,10 @@ from transformer.model.norms import BatchNorm, LayerNorm
 from transformer.model.output import Output
 from transformer.model.positions import SinusoidalPositions
 from transformer.model.variants.gated import GatedFeedForward
-from transformer.model.variants.outputs import MaskedWordOutput, ScaledOutput
-from transformer.model.variants.positions import LearnedPositions, NoPositions, PositionsAndSegments
+from transformer.model.variants.grouped import GroupedAttention
+from transformer.model.variants.normed_heads import NormedHeads
+from transformer.model.variants.outputs import Classifier, MaskedWordOutput, ScaledOutput
+from transformer.model.variants.positions import LearnedPositions, NoPositions, NormedPositions, PositionsAndSegments
 from transformer.model.variants.pre_norm import PreNormLayer
 from transformer.model.variants.relative import RelativeAttention, UnscaledAttention
 from transformer.model.variants.rms_norm import RMSNorm
@@ -24,17 +27,18 @@ Choices = dict[str, Callable[[Config], nn.Module]]
 POSITIONS: Choices = {
     "sinusoidal": SinusoidalPositions,
     "learned": LearnedPositions,
+    "learned_with_norm": NormedPositions,
     "learned_with_segments": PositionsAndSegments,
     "none": NoPositions,
 }
-ATTENTIONS: Choices = {
+ATTENTIONS: dict[str, type[MultiHeadAttention]] = {
     "scaled": MultiHeadAttention,
     "unscaled": UnscaledAttention,
     "relative": RelativeAttention,
     "rotary": RotaryAttention,
 }
 FEED_FORWARDS: Choices = {"plain": FeedForward, "gated": GatedFeedForward}
-OUTPUTS: Choices = {"linear": Output, "scaled": ScaledOutput, "masked_word": MaskedWordOutput}
+OUTPUTS: Choices = {"linear": Output, "scaled": ScaledOutput, "masked_word": MaskedWordOutput, "classifier": Classifier}
 NORMS: dict[str, Callable[[int, float], nn.Module]] = {"layer": LayerNorm, "batch": BatchNorm, "rms": RMSNorm}
 LAYERS = {"post": Layer, "pre": PreNormLayer}
 
@@ -43,10 +47,21 @@ def norm(config: Config) -> nn.Module:
     return NORMS[config.norm](config.d_model, config.norm_eps)
 
 
+def attention(scoring: str, config: Config) -> nn.Module:
+    """Each variation overrides its own part of attention, and hands on to the next."""
+    extras = {NormedHeads: config.normed_heads, GroupedAttention: config.key_value_heads not in (None, config.heads)}
+    return _combined(*(kind for kind, is_used in extras.items() if is_used), ATTENTIONS[scoring])(config)
+
+
+@cache
+def _combined(*kinds: type[MultiHeadAttention]) -> type[MultiHeadAttention]:
+    return kinds[0] if len(kinds) == 1 else type("And".join(kind.__name__ for kind in kinds), kinds, {})
+
+
 def layer(config: Config, reads_memory: bool = False) -> Layer:
     return LAYERS[config.norm_placement](
-        ATTENTIONS[config.self_attention](config),
-        ATTENTIONS[config.cross_attention](config) if reads_memory else None,
+        attention(config.self_attention, config),
+        attention(config.cross_attention, config) if reads_memory else None,
         FEED_FORWARDS[config.feed_forward](config),
         lambda: norm(config),
         config.dropout,

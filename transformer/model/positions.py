@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from transformer.model.batch import Batch
 from transformer.model.config import Config
 from transformer.trace.operations import Add, Sinusoid
 from transformer.trace.recorder import Recorder
@@ -23,7 +24,7 @@ class SinusoidalPositions(nn.Module):
         super().__init__()
         self.d_model = config.d_model
 
-    def forward(self, x: Tensor, real: Tensor, record: Recorder) -> Tensor:
+    def forward(self, x: Tensor, tokens: Batch, record: Recorder) -> Tensor:
         """x is [batch, token, d_model]."""
         code = sinusoids(x.shape[1], self.d_model).to(x.device)
         positions = record("positions", code.expand_as(x), Sinusoid(self.d_model, BASE))

@@ -28,7 +28,7 @@ class Stack(nn.Module):
         ids = record("tokens", tokens.ids, Given(tokens.ids))
         scale = sqrt(table.embedding_dim) if self.scaled else 1
         x = record("embedding", table(ids) * scale, Lookup(ids, table.weight, self.scaled))  # [batch, token, d_model]
-        x = self.dropout(self.positions(x, tokens.real, record))
+        x = self.dropout(self.positions(x, tokens, record))
 
         masks = Masks(record("padding_mask", tokens.real, PaddingMask(tokens.real)))
         if self.causal:

@@ -10,6 +10,7 @@ from torch import Tensor
 from transformer.errors import InputError
 
 Predict = Callable[[Sequence[int]], Tensor]  # prefix → log-probabilities of the next token
+PredictMany = Callable[[Sequence[Sequence[int]]], Tensor]  # likewise for a batch of prefixes
 
 MAX_BEAMS = 32
 
@@ -76,14 +77,15 @@ class BeamSearch:
     rounds: list[list[Branch]]  # the branches that each round weighed, best first
 
 
-def beam_search(predict: Predict, prefix: Sequence[int], ends: Collection[int], limit: int, width: int) -> BeamSearch:
+def beam_search(
+    predict: PredictMany, prefix: Sequence[int], ends: Collection[int], limit: int, width: int
+) -> BeamSearch:
     """Keeps the `width` likeliest continuations in each round. There is no length penalty."""
     growing, finished = [Branch((), 0.0)], list[Branch]()
     rounds: list[list[Branch]] = []
     while growing and len(rounds) < limit:
         options = []
-        for branch in growing:
-            scores = predict([*prefix, *branch.tokens])
+        for branch, scores in zip(growing, predict([[*prefix, *each.tokens] for each in growing]), strict=True):
             best = scores.topk(min(width, len(scores)))
             for score, token in zip(best.values.tolist(), best.indices.tolist(), strict=True):
                 options.append((branch.score + score, (*branch.tokens, token)))

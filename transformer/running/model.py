@@ -13,11 +13,11 @@ from transformer.errors import InputError
 from transformer.model.batch import Batch, pad
 from transformer.model.config import Config
 from transformer.model.network import Transformer, probabilities
-from transformer.running import attribution, learning, patching
+from transformer.running import answers, attribution, learning, patching
 from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
 from transformer.running.predictor import Predictor
 from transformer.running.switches import Change, switches_of
-from transformer.text.vocabulary import Tokens, Vocabulary
+from transformer.text.vocabulary import Reading, Tokens, Vocabulary
 from transformer.trace.recorder import Edits, Recorder, Step, Tape
 from transformer.trace.trace import Trace, require_edited_steps
 from transformer.trace.transcript import Transcript
@@ -62,6 +62,22 @@ class Model:
         source, target = ([0] if layers else [] for layers in (self.config.encoder_layers, self.config.decoder_layers))
         return switches_of(Trace(record(self.network, source, target, None)))
 
+    @cached_property
+    def _readings(self) -> dict[Reading, "Model"]:
+        return {}
+
+    def reading(self, way: Reading) -> "Model":
+        """The same network, reading its text in this way."""
+        if way == self.vocabulary.reading:
+            return self
+        if way.control_tokens and self.vocabulary.with_controls is None:
+            raise InputError("no_control_tokens", model=self.name)
+        if way.chat and self.vocabulary.template is None:
+            raise InputError("no_chat_template", model=self.name)
+        if way not in self._readings:
+            self._readings[way] = replace(self, vocabulary=replace(self.vocabulary, reading=way))
+        return self._readings[way]
+
     def run(
         self,
         text: str,
@@ -75,6 +91,8 @@ class Model:
         beams: int = 1,
         max_new_tokens: int | None = None,
         backward: bool = False,
+        control_tokens: bool = False,
+        chat: bool = False,
     ) -> Trace:
         """Generates (greedily by default) or takes `target`, then records one pass over all the tokens."""
         if temperature is None:
@@ -83,7 +101,8 @@ class Model:
         require("beams", beams, 1, MAX_BEAMS, whole=True)
         if beams > 1 and sampling.temperature:
             raise InputError("beams_and_sampling")
-        return self.record(text, target, edits, sampling, beams, max_new_tokens, backward=backward)
+        reader = self.reading(Reading(control_tokens, chat)) if control_tokens or chat else self
+        return reader.record(text, target, edits, sampling, beams, max_new_tokens, backward=backward)
 
     def record(
         self,
@@ -108,13 +127,15 @@ class Model:
 
         network, right = self.network, Tokens()
         if backward:
-            answers = self.next_tokens(given, new) if given else self.masked_tokens(source, target, edits)
-            network, right = self.differentiable.network, answers.tokens
-            steps = self.differentiable.record(source.ids, fed.ids, edits, answers)
+            if not given and target is None:
+                target = self.chosen(source, record(network, source.ids, [], edits))
+            scored = answers.next_tokens(given, new) if given else answers.without_a_decoder(self, source, target or [])
+            network, right = self.differentiable.network, scored.tokens
+            steps = self.differentiable.record(source.ids, fed.ids, edits, scored)
         else:
             steps = record(network, source.ids, fed.ids, edits)
         following = (given + new)[1:]
-        if fed and not finished:
+        if fed and not finished and "probabilities" in steps:
             following += self.vocabulary.tokens([int(steps["probabilities"].value[0, -1].argmax())], fed.ids)
         output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
         forced = target is not None and bool(fed)
@@ -135,7 +156,7 @@ class Model:
         tokens = attribution.explained_tokens(trace)
         parts = attribution.integrate(self.network, trace, range(len(tokens)), points).parts
         result = parts.as_subclass(attribution.Attribution)
-        result.written = trace.transcript.following.labels or self.vocabulary.tokens(tokens).labels
+        result.written = trace.transcript.following.labels or self.vocabulary.outputs.tokens(tokens).labels
         result.read = trace.source_tokens or trace.target_tokens
         return result
 
@@ -152,25 +173,6 @@ class Model:
         if self.size > learning.MAX_BACKWARD_PARAMETERS:
             limit = learning.MAX_BACKWARD_PARAMETERS
             raise InputError("too_large_for_backward", model=self.name, count=self.size, limit=limit)
-
-    def next_tokens(self, given: Tokens, new: Tokens) -> learning.Answers:
-        if not new:
-            raise InputError("nothing_to_score")
-        return learning.Answers(list(range(len(given) - 1, len(given) + len(new) - 1)), new)
-
-    def masked_tokens(
-        self, source: Tokens, target: str | Sequence[int] | None, edits: Edits | None
-    ) -> learning.Answers:
-        """A model with no decoder is scored at its masks."""
-        masked = self.masks_in(source)
-        if not masked:
-            raise InputError("no_mask_to_score", model=self.name)
-        if target is None:
-            target = record(self.network, source.ids, [], edits)["logits"].value[0, masked].argmax(dim=-1).tolist()
-        right = self.tokens_of(target, Tokens())
-        if len(right) != len(masked):
-            raise InputError("masks_and_target", masks=len(masked), count=len(right))
-        return learning.Answers(masked, right)
 
     def after_step(self, trace: Trace, learning_rate: float) -> "Model":
         """A new model, after one step of plain gradient descent on a trace made with `backward=True`."""
@@ -198,11 +200,13 @@ class Model:
         )
 
     def tokens_of(self, target: str | Sequence[int], after: Tokens) -> Tokens:
-        if not isinstance(target, list | tuple):
+        if isinstance(target, list | tuple):
+            for token in target:
+                require("target", token, 0, (self.config.classes or self.config.vocab_size) - 1, whole=True)
+            return self.vocabulary.outputs.tokens(target, after.ids)
+        if self.config.encoder_layers:
             return self.vocabulary.encode(target, framed=False)  # type: ignore[arg-type]
-        for token in target:
-            require("target", token, 0, self.config.vocab_size - 1, whole=True)
-        return self.vocabulary.tokens(target, after.ids)
+        return self.vocabulary.continuation(target, after.ids)  # type: ignore[arg-type]
 
     def within_limit(self, tokens: Tokens) -> Tokens:
         if len(tokens) > self.max_tokens:
@@ -226,7 +230,7 @@ class Model:
         picks: Sequence[int] = (),
     ) -> Tokens:
         """The tokens after `given`: `picks` first, and then the model's own."""
-        if not given:
+        if not given or self.network.output is None:
             return Tokens()
         limit = self.room(source, given) if limit is None else limit
         require("max_new_tokens", limit, 0, self.max_tokens - len(given), whole=True)
@@ -234,7 +238,7 @@ class Model:
         if not (new and new[-1] in ends):
             predict, prefix = Predictor(self.network, source.ids, edits), given.ids + new
             if beams > 1:
-                new += beam_search(predict, prefix, ends, limit - len(new), beams).best.tokens
+                new += beam_search(predict.many, prefix, ends, limit - len(new), beams).best.tokens
             else:
                 new += sample(predict, prefix, ends, limit - len(new), sampling)
         return self.vocabulary.tokens(new, given.ids)
@@ -245,16 +249,19 @@ class Model:
 
     def spell(self, ids: Sequence[int]) -> str:
         """A continuation keeps its leading space, so that it can be joined to its prompt."""
-        text = self.vocabulary.decode(ids)
+        text = self.vocabulary.outputs.decode(ids)
         return text.strip() if self.config.encoder_layers else text
 
     def fill_masks(self, source: Tokens, steps: dict[str, Step]) -> str:
-        if "logits" not in steps:
-            return ""
-        return self.spell(steps["logits"].value[0, self.masks_in(source)].argmax(dim=-1).tolist())
+        return self.spell(self.chosen(source, steps)) if "logits" in steps else ""
 
-    def masks_in(self, source: Tokens) -> list[int]:
-        return [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
+    def chosen(self, source: Tokens, steps: dict[str, Step]) -> list[int]:
+        return steps["logits"].value[0, self.answering(source)].argmax(dim=-1).tolist()
+
+    def answering(self, source: Tokens) -> list[int]:
+        """Where a model with no decoder gives its answer: at its masks or, for a classifier, at the first token."""
+        masks = [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
+        return [0] if self.config.classes else masks
 
 
 def record(network: Transformer, source: Sequence[int], target: Sequence[int], edits: Edits | None) -> dict[str, Step]:

@@ -121,7 +121,7 @@ def _written_alike(model: "Model", predictors: list[Predictor], prompts: list[li
 
 def _parting(model: "Model", own: Trace, donor: Trace) -> Contrast | None:
     """At the decoder's last position; without a decoder, at the first mask of both that they fill differently."""
-    masks = sorted({*model.masks_in(own.transcript.source)} & {*model.masks_in(donor.transcript.source)})
+    masks = sorted({*model.answering(own.transcript.source)} & {*model.answering(donor.transcript.source)})
     for position in [len(own.target_ids) - 1] if own.target_ids else masks:
         first, second = (int(each["logits"][0, position].argmax()) for each in (own, donor))
         if first != second:
@@ -142,6 +142,6 @@ def swept(model: "Model", text: str, donor: str, steps: Sequence[str] | None) ->
     table = Patches(pd.DataFrame.from_dict(rows, orient="index").rename_axis(index="step", columns="position"))
     table.attrs = {
         "tokens": {"encoder": pair.own.source_tokens, "decoder": pair.own.target_tokens},
-        "choices": [model.vocabulary.label(token, pair.own.target_ids) for token in pair.tokens],
+        "choices": [model.vocabulary.outputs.label(token, pair.own.target_ids) for token in pair.tokens],
     }
     return table

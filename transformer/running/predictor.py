@@ -16,35 +16,54 @@ class CausalEdits(dict[str, Edit | Borrowed]):
     """Edits that are known to treat each token on its own, so that earlier keys and values stay valid."""
 
 
-class KeyValueCache(Editor):
-    """Lets only the newest token into the layers, and puts the earlier keys and values in front of its own."""
+Kept = dict[Address, Tensor]  # keys and values, [batch, head, token, d_k]
 
-    def __init__(self, earlier: dict[Address, Tensor], edits: Edits | None) -> None:
+
+class KeyValueCache(Editor):
+    """Lets only the newest token into the layers, and puts the earlier keys and values in front of its own.
+
+    Those of the prompt and the source are `shared` by the whole batch, and are kept once.
+    """
+
+    def __init__(self, shared: Kept, own: Kept, edits: Edits | None) -> None:
         super().__init__(edits)
-        self.cached = earlier
-        self.kept: dict[Address, Tensor] = {}
+        self.shared, self.own = dict(shared), own
 
     def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
         if address.role in ("k", "v"):
-            if self.cached:
-                value = torch.cat([self.cached[address], value], dim=2) if value.shape[2] else self.cached[address]
-            self.kept[address] = value
-        elif self.cached and address.role in ("input", "causal_mask"):
+            value = self.after_the_earlier(address, value)
+        elif self.shared and address.role in ("input", "causal_mask"):
             value = value[:, -1:]
         return super().hear(address, value, operation) if self.edits else value
+
+    def after_the_earlier(self, address: Address, new: Tensor) -> Tensor:
+        if address not in self.shared or not new.shape[2]:
+            return self.shared.setdefault(address, new)
+        own = torch.cat([self.own.pop(address), new], dim=2) if address in self.own else new
+        whole = torch.cat([self.shared[address].expand(len(new), -1, -1, -1), own], dim=2)
+        if len(new) == 1:
+            self.shared[address] = whole
+        else:
+            self.own[address] = own
+        return whole
 
 
 class Predictor:
     def __init__(self, network: Transformer, source: Sequence[int], edits: Edits | None = None) -> None:
         self.network, self.edits = network, edits
         self.memory = network.encode(pad([source]), Recorder(Editor(edits) if edits else None)) if source else None
-        self.caches: dict[tuple[int, ...], dict[Address, Tensor]] = {}
+        self.cache = KeyValueCache({}, {}, edits)
+        self.rows: dict[tuple[int, ...], int] = {}  # the last batch's prefixes
 
     def __call__(self, prefix: Sequence[int]) -> Tensor:
         """Log-probabilities of the token after `prefix`, [vocabulary]."""
+        return self.many([prefix])[0]
+
+    def many(self, prefixes: Sequence[Sequence[int]]) -> Tensor:
+        """Several are one batch, if each is a token longer than one of the last call's."""
         if self.edits and not isinstance(self.edits, CausalEdits):
-            return self.whole(prefix)
-        return self.incremental(tuple(prefix))
+            return torch.stack([self.whole(prefix) for prefix in prefixes])
+        return self.incremental(prefixes)
 
     def whole(self, prefix: Sequence[int]) -> Tensor:
         """An edit may let a later token change an earlier one, so nothing is reused."""
@@ -52,13 +71,15 @@ class Predictor:
         logits = self.network.logits(self.network.decode(pad([prefix]), self.memory, record), record)
         return probabilities(logits, record)[0, -1].log()
 
-    def incremental(self, prefix: tuple[int, ...]) -> Tensor:
-        earlier = self.caches.get(prefix[:-1], {})
+    def incremental(self, prefixes: Sequence[Sequence[int]]) -> Tensor:
+        parents = [self.rows.get(tuple(prefix[:-1]), -1) for prefix in prefixes]
+        shared = self.cache.shared if min(parents) >= 0 else {}
+        own = {address: each[parents] for address, each in self.cache.own.items() if shared}
+        assert shared or len(prefixes) == 1
         memory = self.memory
-        if earlier and memory is not None:  # the cache holds the keys and values of the whole source
+        if shared and memory is not None:  # the cache holds the keys and values of the whole source
             memory = memory._replace(vectors=memory.vectors[:, :0])
-        cache = KeyValueCache(earlier, self.edits)
-        last = self.network.decode(pad([prefix]), memory, Recorder(cache))
-        self.caches = {known: kept for known, kept in self.caches.items() if len(known) >= len(prefix) - 1}
-        self.caches[prefix] = cache.kept
-        return self.network.logits(last._replace(vectors=last.vectors[:, -1:]))[0, 0].log_softmax(dim=-1)
+        self.cache = KeyValueCache(shared, own, self.edits)
+        self.rows = {tuple(prefix): row for row, prefix in enumerate(prefixes)}
+        last = self.network.decode(pad(prefixes), memory, Recorder(self.cache))
+        return self.network.logits(last._replace(vectors=last.vectors[:, -1:]))[:, 0].log_softmax(dim=-1)

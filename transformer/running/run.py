@@ -7,8 +7,11 @@ from transformer.running.decoding import GREEDY, Sampling
 from transformer.running.model import Model
 from transformer.running.patching import Patch
 from transformer.running.switches import without
+from transformer.text.vocabulary import Reading
 from transformer.trace.recorder import Edits
 from transformer.trace.trace import Trace
+
+AS_TEXT = Reading()
 
 
 class Lesson(NamedTuple):
@@ -20,11 +23,12 @@ class Lesson(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """Which state of a model: as shipped or at a snapshot, and then after any lessons."""
+    """Which state of a model: as shipped or at a snapshot, and then after any lessons; and how it reads."""
 
     model: str
     snapshot: int | None = None
     lessons: tuple[Lesson, ...] = ()
+    reading: Reading = AS_TEXT
 
 
 @dataclass(frozen=True)
@@ -39,15 +43,18 @@ class Run:
     patch: Patch | None = None  # in a run with nothing off
     snapshot: int | None = None
     lessons: tuple[Lesson, ...] = ()
+    reading: Reading = AS_TEXT
     backward: bool = False
 
     @property
     def weights(self) -> Weights:
-        return Weights(self.model, self.snapshot, self.lessons)
+        return Weights(self.model, self.snapshot, self.lessons, self.reading)
 
     def plain(self) -> "Run":
         """Whole, and greedy."""
-        return Run(self.model, self.text, self.target, snapshot=self.snapshot, lessons=self.lessons)
+        return Run(
+            self.model, self.text, self.target, snapshot=self.snapshot, lessons=self.lessons, reading=self.reading
+        )
 
     def free(self) -> "Run":
         return replace(self, target=None)

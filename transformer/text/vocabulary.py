@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from tokenizers import Tokenizer, decoders, models
+from tokenizers import Encoding, Tokenizer, decoders, models
 
 from transformer.errors import InputError
+from transformer.text.chat import ChatTemplate
 from transformer.text.labels import readable
 from transformer.text.spelling import HAN, SPELLINGS
 
 MAX_CHARACTERS = 10_000
 _WORD = re.compile(rf"[^\W\d_{HAN}]+(?:'[A-Za-z]+)?")
+_SPACE_IN_CHINESE = re.compile(f" (?=[{HAN}\u3001-\u301f\uff01-\uff5e])|(?<=[{HAN}\u3001-\u301f\uff01-\uff5e]) ")
+_STAND_IN = "\ue000"  # for the text, in a chat template
 
 # Byte-level vocabularies write each of the 256 bytes as a printable character.
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
@@ -39,6 +43,13 @@ class Tokens:
         return len(self.ids)
 
 
+class Reading(NamedTuple):
+    """Other ways to read a pretrained model's text."""
+
+    control_tokens: bool = False  # typed ones count as such
+    chat: bool = False  # as the user's turn in its chat template
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     tokenizer: Tokenizer
@@ -49,6 +60,20 @@ class Vocabulary:
     mask: int | None = None
     spelling: str = "as_typed"
     folds_case: bool = False  # see `in_known_case`
+    classes: Vocabulary | None = None  # a classifier's labels
+    with_controls: Callable[[], Tokenizer] | None = None  # the same tokenizer, but reading control tokens
+    template: ChatTemplate | None = None
+    reading: Reading = field(default_factory=Reading)
+
+    @staticmethod
+    def of_names(names: Sequence[str]) -> Vocabulary:
+        numbered = {name if names.count(name) == 1 else f"{name} {at}": at for at, name in enumerate(names)}
+        return Vocabulary(Tokenizer(models.WordLevel(numbered, names[0])), {})
+
+    @property
+    def outputs(self) -> Vocabulary:
+        """What the logits score."""
+        return self.classes or self
 
     def encode(self, text: str, framed: bool = True) -> Tokens:
         """`framed` adds the control tokens that the model expects around its input."""
@@ -57,14 +82,51 @@ class Vocabulary:
         if len(text) > MAX_CHARACTERS:
             raise InputError("too_many_characters", count=len(text), limit=MAX_CHARACTERS)
         text = SPELLINGS[self.spelling](text)
-        encoding = self.tokenizer.encode(self.in_known_case(text) if framed else text, add_special_tokens=framed)
-        if not text.strip() or all(encoding.special_tokens_mask):
+        if self.mask is not None:
+            text = re.sub(re.escape(mask := self.special[self.mask]), lambda _: mask, text, flags=re.IGNORECASE)
+        if not text.strip():
             raise InputError("empty_text")
+        if framed and self.reading.chat:
+            return self._as_a_turn(text)
+        encoding = self._reader.encode(self.in_known_case(text) if framed else text, add_special_tokens=framed)
+        if all(encoding.special_tokens_mask):
+            raise InputError("empty_text")
+        return self._labelled(encoding, text)
+
+    def continuation(self, text: str, after: Sequence[int]) -> Tokens:
+        """Without the space that some tokenizers put in front of a new text."""
+        alone, anchor = self.encode(text, framed=False), self._reader.encode("\n", add_special_tokens=False).ids
+        joined = self._reader.encode(f"\n{SPELLINGS[self.spelling](text)}", add_special_tokens=False).ids
+        is_apart = joined[: len(anchor)] == anchor and self.unknown not in alone.ids
+        return self.tokens(joined[len(anchor) :], after) if is_apart else alone
+
+    def controls_in(self, text: str) -> list[str]:
+        """What is typed like a control token, and is read as text."""
+        if self.with_controls is None or self.reading.control_tokens:
+            return []
+        return [name for token, name in self.special.items() if name in text and token != self.mask]
+
+    @property
+    def _reader(self) -> Tokenizer:
+        return self.with_controls() if self.with_controls and self.reading.control_tokens else self.tokenizer
+
+    def _labelled(self, encoding: Encoding, text: str) -> Tokens:
         tokens = self.tokens(encoding.ids)
         for position, (first, last) in enumerate(encoding.offsets):
             if tokens.ids[position] == self.unknown:
                 tokens.labels[position] = readable([text[first:last].encode()])[0] + "(?)"
         return tokens
+
+    def _as_a_turn(self, text: str) -> Tokens:
+        """The template's control tokens always count. The text's own count only if that is asked for."""
+        assert self.template is not None and self.with_controls is not None
+        pieces = [(self.with_controls(), self.template.around(text))]
+        if self.controls_in(text):
+            before, _, after = self.template.around(_STAND_IN).partition(_STAND_IN)
+            pieces = [(self.with_controls(), before), (self.tokenizer, text), (self.with_controls(), after)]
+        return self.tokens(
+            [token for reader, piece in pieces for token in reader.encode(piece, add_special_tokens=False).ids]
+        )
 
     def in_known_case(self, source: str) -> str:
         """A word is read in lower case where that makes fewer tokens: "MORNING" as "morning", not letter by letter."""
@@ -99,7 +161,7 @@ class Vocabulary:
 
     def decode(self, ids: Sequence[int]) -> str:
         text = b"".join(self._piece(each) for each in ids if each not in self.special).decode(errors="ignore")
-        return SPELLINGS[self.spelling](text)
+        return SPELLINGS[self.spelling](_SPACE_IN_CHINESE.sub("", text) if self._scheme == "words" else text)
 
     @cached_property
     def _scheme(self) -> str:

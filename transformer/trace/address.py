@@ -40,6 +40,11 @@ class Address(NamedTuple):
     def in_attention(self) -> bool:
         return self.sublayer in ("self_attention", "cross_attention") and not self.norm
 
+    @property
+    def normed_role(self) -> str:
+        """ "q" or "k" inside the norm of each head's queries or keys, and else ""."""
+        return self.norm[0] if self.norm in ("q_norm", "k_norm") else ""
+
     def beside(self, role: str) -> "Address":
         return Address(self.stack, self.layer, self.sublayer, self.norm, role)
 

@@ -17,7 +17,7 @@ host_rights = True
 def set_up(models: Sequence[str], with_host_rights: bool) -> None:
     global host_rights
     host_rights = with_host_rights
-    OFFERED.update({name: transformer.load(name) for name in models})
+    OFFERED.update({model.name: model for model in map(transformer.load, models)})
 
 
 def is_host(headers: Mapping[str, str]) -> bool:

@@ -87,7 +87,7 @@ class ServerLibrary:
             return LOADED[name]
 
     def pupil(self, weights: Weights) -> Pupil:
-        return PUPILS.after(self.model(weights.model), weights.snapshot, weights.lessons)
+        return PUPILS.after(self.model(weights.model).reading(weights.reading), weights.snapshot, weights.lessons)
 
     def trace(self, run: Run) -> Trace:
         model = self.pupil(run.weights).model

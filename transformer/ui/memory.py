@@ -10,6 +10,8 @@ import pandas as pd
 import torch
 from cachetools import LRUCache
 
+from transformer.running.model import Model
+
 MAX_RESULT_BYTES = 250_000_000
 MAX_RESULTS = 2000
 
@@ -54,18 +56,22 @@ class Results:
         if entry is None:
             entry = (result := compute(), size_of(result))
             with self.lock:
-                if not any(id(part) in self.forgotten for part in key):
+                if not any(id(network) in self.forgotten for network in _networks(key)):
                     (self.large if entry[1] > self.usual.maxsize else self.usual)[key] = entry
         found: Result = entry[0]
         return found
 
-    def forget(self, part: object) -> None:
-        """Everything whose key holds `part`."""
+    def forget(self, model: Model) -> None:
+        """Everything whose key holds a model with this one's network."""
         with self.lock:
-            self.forgotten[id(part)] = part
+            self.forgotten[id(model.network)] = model.network
             for cache in (self.usual, self.large):
-                for key in [key for key in cache if any(each is part for each in key)]:
+                for key in [key for key in cache if model.network in _networks(key)]:
                     del cache[key]
+
+
+def _networks(key: tuple[Any, ...]) -> list[torch.nn.Module]:
+    return [part.network for part in key if isinstance(part, Model)]
 
 
 RESULTS = Results(MAX_RESULT_BYTES, MAX_RESULTS)

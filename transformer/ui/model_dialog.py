@@ -7,14 +7,16 @@ from uuid import uuid4
 import streamlit as st
 
 from transformer.catalogue import phrase
-from transformer.checkpoints import hub
-from transformer.checkpoints.loading import on_disk
+from transformer.checkpoints import fetching, hub
+from transformer.checkpoints.loading import on_disk, plain_name
 from transformer.errors import InputError
 from transformer.ui import hosting, library
 
 SUGGESTED = (
     "google-bert/bert-base-uncased",
     "google-bert/bert-base-chinese",
+    "FacebookAI/roberta-base",
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "distilbert/distilgpt2",
     "google-t5/t5-small",
     "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -24,7 +26,11 @@ SUGGESTED = (
 def ask_for_model(wish: dict[str, Any]) -> None:
     """`wish` has the page's language and, from a button for one example, that example's model and text."""
     language = "zh" if wish.get("language") == "zh" else "en"
-    st.dialog(phrase("shell.bring_model", language))(_dialog)(wish.get("model"), wish.get("text"), language)
+    st.session_state.pop("asked_for", None)
+    # Closing it starts a rerun, which interrupts a download at its next report.
+    st.dialog(phrase("shell.bring_model", language), on_dismiss="rerun")(_dialog)(
+        wish.get("model"), wish.get("text"), language
+    )
 
 
 def _dialog(name: str | None, text: str | None, language: str) -> None:
@@ -43,18 +49,33 @@ def _dialog(name: str | None, text: str | None, language: str) -> None:
 
 def _typed_name(language: str) -> str:
     st.text(phrase("shell.bring_model_text", language))
-    label, hint = phrase("shell.model_id", language), phrase("shell.model_id_hint", language)
-    name = st.selectbox(label, SUGGESTED, index=None, accept_new_options=True, placeholder=hint) or ""
-    return name.strip().strip("\"'").removeprefix("https://huggingface.co/")
+    with st.form("model", border=False):
+        typed = st.text_input(
+            phrase("shell.model_id", language), placeholder=phrase("shell.model_id_hint", language), key="typed_model"
+        )
+        if st.form_submit_button(phrase("shell.open_model", language)):
+            st.session_state["asked_for"] = typed
+    labels = {name.partition("/")[2]: name for name in SUGGESTED}
+
+    def suggested() -> None:
+        st.session_state["asked_for"] = st.session_state["typed_model"] = labels.get(st.session_state["suggested"], "")
+
+    st.pills(phrase("shell.suggested_models", language), list(labels), key="suggested", on_change=suggested)
+    return plain_name(st.session_state.get("asked_for", "").strip().strip("\"'"))
 
 
 def _downloaded(name: str, language: str) -> bool:
     if name in hosting.OFFERED or on_disk(name) is not None:
         return True
     download = hub.plan(name)
-    st.text(phrase("shell.download_size", language, model=name, size=download.size / 1e6))
+    st.text(phrase("shell.download_size", language, model=name, size=download.size / 1e6, host=hub.host()))
     if not st.button(phrase("shell.download", language), type="primary"):
         return False
     bar = st.progress(0.0)
-    hub.fetch(download, lambda received: bar.progress(min(received / max(download.size, 1), 1.0)))
+
+    def report(received: int) -> None:
+        text = phrase("shell.downloading", language, received=received / 1e6, size=download.size / 1e6)
+        bar.progress(received / max(download.size, 1), text)
+
+    fetching.fetch(download, report)
     return True

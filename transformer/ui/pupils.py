@@ -33,7 +33,7 @@ class Pupils(LRUCache[Key, Pupil]):
 
     def forget(self, shipped: Model) -> None:
         with self.lock:
-            for key in [key for key in self if key[0] is shipped]:
+            for key in [key for key in self if key[0].network is shipped.network]:
                 RESULTS.forget(self.pop(key).model)
 
     def after(self, shipped: Model, snapshot: int | None, lessons: tuple[Lesson, ...]) -> Pupil:

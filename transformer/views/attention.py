@@ -99,8 +99,9 @@ def head_id(kind: str, layer: int, head: int) -> str:
 def parts_of(trace: Trace, kind: str, layer: int, head: int) -> dict[str, tuple[str, int]]:
     """What a single head's weights came from and lead to: each part's step, and its head there."""
     roles = {"weights": "weights", "q": "q", "k": "k", "v": "v", "scores": "masked", "output": "heads"}
-    if attention_step(kind, layer, "q_rotated") in trace:
-        roles |= {"q": "q_rotated", "k": "k_rotated"}
+    for last in ("{}_norm.output", "{}_rotated"):  # what is done to q and k before they meet
+        if attention_step(kind, layer, last.format("q")) in trace:
+            roles |= {part: last.format(part) for part in "qk"}
     steps = {part: attention_step(kind, layer, role) for part, role in roles.items()}
     return {part: (step, shared_head(head, trace[steps["q"]], trace[step])) for part, step in steps.items()}
 

@@ -6,7 +6,7 @@ from transformer.catalogue import LANGUAGES
 from transformer.errors import InputError
 from transformer.views import blocks, controls, standalone
 from transformer.views.blocks import Block
-from transformer.views.examples import EXAMPLES
+from transformer.views.examples import examples_for
 from transformer.views.link import Link
 from transformer.views.run_link import DECODING
 from transformer.views.visit import Visit
@@ -23,7 +23,7 @@ def bar(visit: Visit, typed: Link) -> Block:
     )
     examples = [
         blocks.button(each.text + say("shell.fails") * each.fails, WITH_THE_SENTENCE | {"text": each.text})
-        for each in EXAMPLES[visit.model.family]
+        for each in examples_for(visit.model)
     ]
     tools = blocks.row(
         blocks.popover("examples", say("shell.examples"), *examples, menu=True),

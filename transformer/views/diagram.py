@@ -22,7 +22,7 @@ def box_of(address: Address, config: Config) -> str:
         if role in ("tokens", "embedding") or (role == "input" and config.positions == "none"):
             return "embedding"
         return "masks" if role in ("padding_mask", "causal_mask") else "output" if role == "output" else "positions"
-    if role == "residual" or address.norm:
+    if role == "residual" or (address.norm and not address.normed_role):
         return "add_norm" if config.norm_placement == "post" else "add" if role == "residual" else "norm"
     masked = (address.stack, address.sublayer) == ("decoder", "self_attention")
     return "masked_attention" if masked else address.sublayer

@@ -1,6 +1,8 @@
-"""Sentences to try, for each family of models."""
+"""Sentences to try, for each kind of model."""
 
 from typing import NamedTuple
+
+from transformer.running.model import Model
 
 
 class Example(NamedTuple):
@@ -21,12 +23,32 @@ EXAMPLES = {
         Example("The dog was too tired.", "那条狗太累了。"),
         Example("注意力机制改变了机器翻译。", "Attention changed machine translation.", fails=True),
     ],
-    "bert": [Example(IT_AND_DOG), Example("The cat drank the [MASK]."), Example("我有一只[MASK]。")],
-    "gpt2": [Example("The dog didn't go because it was"), Example("One, two, three, four,")],
-    "t5": [Example("translate English to German: I have a cat.", "Ich habe eine Katze.")],
+    "masks": [Example(IT_AND_DOG), Example("The cat drank the [MASK]."), Example("我有一只[MASK]。")],
+    "labels": [Example("This film is not bad at all."), Example("I wanted to like it, but I fell asleep.")],
+    "prompts": [Example("The dog didn't go because it was"), Example("One, two, three, four,")],
+    "tasks": [Example("translate English to German: I have a cat.", "Ich habe eine Katze.")],
 }
-EXAMPLES["llama"] = EXAMPLES["gpt2"]
+
+
+def examples_for(model: Model) -> list[Example]:
+    """By what it does, whatever its family."""
+    config, vocabulary = model.config, model.vocabulary
+    if model.family == "glass" or config.classes:
+        return EXAMPLES["labels" if config.classes else "glass"]
+    if config.decoder_layers:
+        return EXAMPLES["tasks" if config.encoder_layers else "prompts"]
+    if vocabulary.mask is None:
+        return EXAMPLES["masks"][:1]
+    return [Example(each.text.replace("[MASK]", vocabulary.special[vocabulary.mask])) for each in EXAMPLES["masks"]]
 
 
 def example_of(text: str) -> Example | None:
-    return next((example for family in EXAMPLES.values() for example in family if example.text == text), None)
+    return next(
+        (
+            example
+            for family in EXAMPLES.values()
+            for example in family
+            if example.text == text.replace("<mask>", "[MASK]")
+        ),
+        None,
+    )

@@ -17,7 +17,9 @@ _SYMBOLS = {
     "hidden": "H", "activation": "H′", "content": "U", "gated": "G", "feed_forward_output": "R", "mean": "μ",
     "variance": "σ²", "mean_square": "m²", "normalized": "X̂", "norm_output": "Y", "stack_output": "Y",
     "output_layer_scaled": "X′", "output_layer_hidden": "H", "output_layer_activation": "H′", "logits": "L",
-    "probabilities": "P", "token_loss": "ℓ", "loss": "loss",
+    "probabilities": "P",
+    "q_normed": "Q", "k_normed": "K", "output_layer_first": "X_0", "output_layer_pooled": "H",
+    "token_loss": "ℓ", "loss": "loss",
 }  # fmt: skip
 
 # The vectors that flow from one sublayer to the next. Whatever reads them calls them X.
@@ -30,7 +32,7 @@ _SUBSCRIPTS = {
 }  # fmt: skip
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_COLOURS = {"q": "q", "k": "k", "v": "v", "q_rotated": "q", "k_rotated": "k"}
+_COLOURS = {"q": "q", "k": "k", "v": "v", "q_rotated": "q", "k_rotated": "k", "q_normed": "q", "k_normed": "k"}
 
 
 def distinct(labels: Sequence[str]) -> list[str]:
@@ -45,6 +47,8 @@ def part(address: Address) -> str:
         return f"output_layer_{address.role}"
     if address.role != "output":
         return address.role
+    if address.normed_role:
+        return f"{address.normed_role}_normed"
     owner = "norm" if address.norm else "attention" if address.in_attention else address.sublayer or "stack"
     return f"{owner}_output"
 
@@ -74,7 +78,7 @@ def colour(trace: Trace, name: str) -> str:
     """ "q", "k" or "v" for those steps, their weights and the gradients of both; otherwise ""."""
     name = name.removeprefix(GRADIENT)
     steps = [name] if name in trace else trace.readers.get(name, [])
-    return _COLOURS.get(trace.address(steps[0]).role, "") if steps else ""
+    return _COLOURS.get(part(trace.address(steps[0])), "") if steps else ""
 
 
 def lesson(trace: Trace, name: str) -> str:
@@ -95,7 +99,11 @@ def lesson(trace: Trace, name: str) -> str:
         statistic = trace.steps.get(address.beside("mean").name)
         return "rms_normalized" if statistic is None else f"{statistic.operation.kind}_normalized"
     if own in ("logits", "probabilities") and not trace.target_ids:
-        return f"masked_word_{own}"
+        return f"label_{own}" if "output_layer.first" in trace else f"masked_word_{own}"
+    if own == "output_layer_activation" and "output_layer.first" in trace:
+        return "pooled_activation"
+    if own == "position_ids" and trace[name][0, 0]:
+        return "offset_position_ids"
     return {
         ("positions", "lookup"): "learned_positions",
         ("input", "copy"): "plain_input",

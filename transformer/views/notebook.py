@@ -20,9 +20,10 @@ def lens(result: Lens) -> str:
     trace, (tokens, chances) = result.trace, result.likeliest()
     assert trace.vocabulary is not None
     words = [
-        [trace.vocabulary.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)] for row in tokens
+        [trace.vocabulary.outputs.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)]
+        for row in tokens
     ]
-    columns = trace.target_tokens or trace.source_tokens
+    columns = (trace.target_tokens or trace.source_tokens)[: len(tokens[0])]
     return table(phrase("meaning.lens_text", "en"), result.names[::-1], columns, chances[::-1], 1, words[::-1])
 
 

@@ -80,11 +80,19 @@ def multiply(operation: op.Multiply, sheet: Sheet) -> View:
 
 
 def copy(operation: op.Copy, sheet: Sheet) -> View:
+    if operation.x.shape != sheet.trace[sheet.name].shape:  # of the first token alone
+        return View("{0}[0]", [sheet.operand(operation.x)], sign="→")
     return View("{0}", [sheet.operand(operation.x)])
 
 
 def activation(operation: op.Activate, sheet: Sheet) -> View:
-    formulas = {"relu": "max(0, {0})", "gelu": "GELU({0})", "gelu_tanh": "GELU_tanh({0})", "silu": "SiLU({0})"}
+    formulas = {
+        "relu": "max(0, {0})",
+        "gelu": "GELU({0})",
+        "gelu_tanh": "GELU_tanh({0})",
+        "silu": "SiLU({0})",
+        "tanh": "tanh({0})",
+    }
     return View(formulas[operation.function], [sheet.operand(operation.x)], sign="→")
 
 
@@ -101,7 +109,8 @@ def scale(operation: op.DivideByRoot, sheet: Sheet) -> View:
 
 def rotate(operation: op.Rotate, sheet: Sheet) -> View:
     x = sheet.operand(operation.x, sheet.letters[:-1] + "n")
-    return View(f"{{0}} cos θ ∓ {{0}}_pair sin θ,   θ = pos / {operation.base:g}^(2i/d)", [x], sign="→")
+    speed = f" × {phrase('steps.pair_speed', sheet.language)}" * (min(operation.speeds) != 1)
+    return View(f"{{0}} cos θ ∓ {{0}}_pair sin θ,   θ = pos / {operation.base:g}^(2i/d){speed}", [x], sign="→")
 
 
 def relative_bias(operation: op.RelativeBias, sheet: Sheet) -> View:
@@ -146,15 +155,19 @@ def concat(operation: op.Concat, sheet: Sheet) -> View:
 
 
 def mean(operation: op.Mean, sheet: Sheet) -> View:
-    return View("Σ {0} / n", [sheet.operand(operation.x, "bin")], sign="→")
+    return View("Σ {0} / n", [sheet.operand(operation.x, sheet.letters[:-1] + "n")], sign="→")
 
 
 def mean_square(operation: op.MeanSquare, sheet: Sheet) -> View:
-    return View("Σ {0}² / n", [sheet.operand(operation.x, "bin")], sign="→")
+    return View("Σ {0}² / n", [sheet.operand(operation.x, sheet.letters[:-1] + "n")], sign="→")
 
 
 def variance(operation: op.Variance, sheet: Sheet) -> View:
-    return View("Σ ({0} − {1})² / n", [sheet.operand(operation.x, "bin"), "", sheet.operand(operation.mean)], sign="→")
+    return View(
+        "Σ ({0} − {1})² / n",
+        [sheet.operand(operation.x, sheet.letters[:-1] + "n"), "", sheet.operand(operation.mean)],
+        sign="→",
+    )
 
 
 def running(operation: op.Running, sheet: Sheet) -> View:

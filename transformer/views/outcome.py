@@ -6,13 +6,14 @@ from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
 from transformer.running.run import Weights
 from transformer.trace.trace import Trace
-from transformer.views import blocks
+from transformer.views import blocks, controls
 from transformer.views.blocks import Block
 from transformer.views.examples import example_of
+from transformer.views.link import Link
 from transformer.views.naming import NEXT_WORD
 from transformer.views.page import model_output, switch_label
 from transformer.views.panel import Payload
-from transformer.views.run_link import DECODING
+from transformer.views.run_link import DECODING, run_values
 from transformer.views.visit import Visit
 
 UNSURE = 0.5  # below this, the model gave the other tokens together more than the one that was written
@@ -22,9 +23,13 @@ MOST_NAMED = 12
 def outcome(visit: Visit) -> Iterator[Block | None]:
     model, trace, say = visit.model, visit.trace, visit.say
     transcript, remarks = trace.transcript, " ".join(_remarks(visit))
-    if not trace.target_ids:
-        hint = "" if trace.output else say("shell.type_mask" if "logits" in trace else "shell.encoder_only")
-        yield blocks.output(say("shell.masked_word") if trace.output else "", trace.output, f"{hint} {remarks}".strip())
+    if "logits" not in trace:
+        yield blocks.output("", "", f"{say('shell.encoder_only')} {remarks}".strip())
+    elif not trace.target_ids:
+        mask = model.vocabulary.special.get(model.vocabulary.mask or -1, "")
+        label = say("shell.label") if model.config.classes else f"{mask} =" if trace.output else ""
+        hint = say("shell.type_mask", mask=mask) if mask and not trace.output else ""
+        yield blocks.output(label, trace.output, f"{hint} {remarks}".strip())
     elif transcript.forced:
         yield blocks.output(say("shell.own_translation"), trace.output, remarks)
     else:
@@ -36,6 +41,7 @@ def outcome(visit: Visit) -> Iterator[Block | None]:
             shown |= {"pieces": pieces, "remark": f"{doubt} {remarks}".strip()}
         yield shown
     yield _unknown(visit)
+    yield _ways_to_read(visit)
     yield _badges(visit)
 
 
@@ -77,7 +83,7 @@ def _remarks(visit: Visit) -> Iterator[str]:
             if example and failing
             else say("shell.small_remark")
         )
-    if model.trained and trace.target_ids and not transcript.forced and not transcript.finished:
+    if model.trained and "logits" in trace and trace.target_ids and not transcript.forced and not transcript.finished:
         yield say("shell.unfinished_remark", count=len(trace.target_ids) - transcript.given)
     if model.vocabulary.unknown in trace.source_ids + trace.target_ids:
         yield say("shell.unknown_remark")
@@ -97,6 +103,20 @@ def _unknown(visit: Visit) -> Block | None:
     return blocks.output(visit.say("shell.unknown_label"), pieces, more + visit.say("shell.unknown_hint")) | {
         "key": "unknown"
     }
+
+
+def _ways_to_read(visit: Visit) -> Block | None:
+    """Each option is offered where it would change something."""
+    say, run, vocabulary = visit.say, visit.run, visit.model.vocabulary
+    link, typed = Link(run_values(run)), vocabulary.controls_in(f"{run.text} {run.target or ''}")
+    options = [
+        controls.checkbox(link, "chat", say("shell.chat")).block if vocabulary.template else None,
+        blocks.text(say("shell.typed_control", token=typed[0]), "notice") if typed else None,
+        controls.checkbox(link, "controls", say("shell.controls")).block
+        if typed or run.reading.control_tokens
+        else None,
+    ]
+    return blocks.row(*options, key="reading") if any(options) else None
 
 
 def _badges(visit: Visit) -> Block | None:

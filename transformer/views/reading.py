@@ -84,7 +84,7 @@ def _findings(sheet: Sheet, labels: list[str]) -> tuple[str, list[Finding]]:
 
 
 def _is_on_the_stream(trace: Trace, name: str) -> bool:
-    return name in trace.stream("decoder") or name == "decoder.output"
+    return "logits" in trace and (name in trace.stream("decoder") or name == "decoder.output")
 
 
 def guess_in_digits(probe: Trace, token: int, label: str, writer: Writer) -> list[Payload]:

@@ -6,13 +6,14 @@ from transformer.running.decoding import Sampling
 from transformer.running.model import Model
 from transformer.running.patching import Patch
 from transformer.running.run import Run
+from transformer.text.vocabulary import Reading
 from transformer.views import lessons
 from transformer.views.link import Link, whole_number
 
 WIDEST_BEAM = 5
 
 DECODING = ("picks", "temperature", "top_k", "top_p", "seed", "beams")
-FIELDS = ("model", "text", "target", *DECODING, "off", "donor", "patch", "snapshot", "taught")
+FIELDS = ("model", "text", "target", *DECODING, "off", "donor", "patch", "snapshot", "taught", "controls", "chat")
 
 
 def read_tokens(link: Link, name: str, model: Model) -> tuple[int, ...]:
@@ -28,7 +29,9 @@ def read_run(link: Link, name: str, model: Model) -> Run:
     taught = lessons.from_text(link.get("taught") or "[]")
     if taught is None:
         link.mistaken("taught", "")
-    run = _as_shipped(link, name, model)
+    offered = {"controls": model.vocabulary.with_controls, "chat": model.vocabulary.template}
+    reading = Reading(*(link.choice(way, (False, True) if each else (False,)) for way, each in offered.items()))
+    run = replace(_as_shipped(link, name, model), reading=reading)
     return replace(
         run,
         patch=None if run.off else _read_patch(link),
@@ -68,6 +71,7 @@ def run_values(run: Run) -> dict[str, str]:
     link.write(model=run.model, text=run.text, target=run.target, picks=run.picks or None, off=run.off or None)
     link.write(beams=run.beams if run.beams > 1 else None)
     link.write(snapshot=run.snapshot, taught=lessons.as_text(run.lessons) if run.lessons else None)
+    link.write(controls=run.reading.control_tokens or None, chat=run.reading.chat or None)
     if run.patch:
         link.write(donor=run.patch.donor, patch=run.patch[1:])
     if sampling.temperature:

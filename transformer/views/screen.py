@@ -10,7 +10,7 @@ from transformer.running.model import Model
 from transformer.running.run import Run
 from transformer.views import blocks, lessons, standalone
 from transformer.views.bar import bar
-from transformer.views.examples import EXAMPLES, example_of
+from transformer.views.examples import example_of, examples_for
 from transformer.views.link import FORMAT, Link
 from transformer.views.outcome import outcome
 from transformer.views.page import Page, section
@@ -18,7 +18,7 @@ from transformer.views.panel import Payload
 from transformer.views.run_link import read_run, run_values
 from transformer.views.visit import Library, Visit
 
-WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught"))
+WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught", "controls", "chat"))
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
             except InputError as error:
                 problems.append(blocks.text(error.message(language), "problem"))
     if "text" not in typed:
-        typed.write(text=EXAMPLES[model.family][0].text)
+        typed.write(text=examples_for(model)[0].text)
     if not typed.get("target").strip():
         typed.write(target=None)
     elif not model.config.decoder_layers:
@@ -144,8 +144,8 @@ def _linked_model(typed: Link, library: Library) -> tuple[str, Model]:
 def _change_model(typed: Link, model: Model, text: str | None) -> None:
     """An example that was for another family gives way to one of this family's. The visitor's own sentence stays."""
     example = example_of(typed.get("text"))
-    if text is None and example is not None and example not in EXAMPLES[model.family]:
-        text = EXAMPLES[model.family][0].text
+    if text is None and example is not None and example not in examples_for(model):
+        text = examples_for(model)[0].text
     typed.write(**WITH_THE_MODEL)
     if text is not None:
         typed.write(text=text, target=None)

@@ -149,9 +149,13 @@ class Sheet:
         kind = self.trace.axes(name)[dimension] if name in self.trace else "feature"
         labels = None
         if kind in TOKEN_AXES:
-            indices, labels = list(range(size)), naming.distinct(self.trace.tokens_along(name, kind).labels)
+            indices, labels = list(range(size)), naming.distinct(self.trace.tokens_along(name, kind).labels)[:size]
         elif letter == self.word_letter:
-            kind, indices, labels = "vocabulary", self.words, [self.vocabulary.label(word) for word in self.words]
+            kind, indices, labels = (
+                "vocabulary",
+                self.words,
+                [self.vocabulary.outputs.label(word) for word in self.words],
+            )
         else:
             indices = picked or self.window(letter, size)
         if kind in ("batch", "statistic"):

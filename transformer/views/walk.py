@@ -67,7 +67,7 @@ class Walk:
     def lay_out(self) -> None:
         """Where in the model each step is, the route over all of them, and how far along it each stands."""
         self.addresses = {name: step.address for name, step in self.trace.steps.items()}
-        if self.trace.target_ids:
+        if self.trace.target_ids and "logits" in self.trace:
             self.addresses[naming.NEXT_WORD] = TOUR["next_word"]
         self.names = list(self.addresses)
         self.order = {name: number for number, name in enumerate(self.names)}

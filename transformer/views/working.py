@@ -78,7 +78,7 @@ def cell_line(visit: Visit, run: Run, name: str, cell: Index, mark: str = "") ->
 
 def probability_line(visit: Visit, run: Run, position: int, token: int, mark: str = "") -> Line:
     trace = visit.library.trace(run)
-    label = isolated(visit.model.vocabulary.label(token, trace.target_ids[: position + 1]))
+    label = isolated(visit.model.vocabulary.outputs.label(token, trace.target_ids[: position + 1]))
     return Line(f"P{mark}[{label}]", trace.explain("probabilities", (0, position, token)).expression, run)
 
 

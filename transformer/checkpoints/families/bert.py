@@ -1,14 +1,15 @@
 """BERT: an encoder alone, with learned positions and segments."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
-from transformer.checkpoints.families.family import Family, activation, in_layers
+from transformer.checkpoints.families.family import Family, activation, classifier, in_layers
 from transformer.checkpoints.files import Settings, Weights
 from transformer.model.config import Config
 
 
 def config(settings: Settings, stored: Collection[str]) -> Config:
-    return Config(
+    encoder = Config(
         vocab_size=settings["vocab_size"],
         d_model=settings["hidden_size"],
         heads=settings["num_attention_heads"],
@@ -20,10 +21,11 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
         activation=activation("hidden_act", settings["hidden_act"]),
         output="masked_word" if "cls.predictions.transform.dense.weight" in stored else "none",
         scale_embedding=False,
-        tied_output=settings["tie_word_embeddings"],
+        tied_output=settings["tie_word_embeddings"] and not any(each.endswith("decoder.weight") for each in stored),
         max_positions=settings["max_position_embeddings"],
         segments=settings["type_vocab_size"],
     )
+    return replace(encoder, **classifier(settings, "classifier.weight" in stored, "tanh"))
 
 
 def unpack(weights: Weights) -> Weights:
@@ -40,7 +42,12 @@ BERT = Family(
         "type_vocab_size": 2,
         "tie_word_embeddings": True,
     },
-    only={"position_embedding_type": "absolute", "is_decoder": False, "add_cross_attention": False},
+    also="hidden_size num_attention_heads intermediate_size num_hidden_layers",
+    only={"position_embedding_type": "absolute", "is_decoder": False, "is_causal": False},
+    prefix="bert",
+    tokenizer="BertTokenizer",
+    redundant=r"position_ids$|\.decoder\.bias$",
+    second_segment=True,
     config=config,
     unpack=unpack,
     names={
@@ -52,6 +59,8 @@ BERT = Family(
         "output.norm": "cls.predictions.transform.LayerNorm",
         "output.weight": "cls.predictions.decoder.weight",
         "output.bias": "cls.predictions.bias",
+        "output.pooler": "pooler.dense",
+        "output.classes": "classifier",
     }
     | in_layers(
         "encoder",

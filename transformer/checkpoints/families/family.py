@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Any
 
+from transformer.checkpoints import harmless
 from transformer.checkpoints.files import Settings, Weights
 from transformer.errors import InputError
 from transformer.model.config import Config
@@ -17,22 +19,38 @@ _ACTIVATIONS = {
     "silu": "silu",
     "swish": "silu",
 }
-_NEVER: Settings = {"quantization_config": None, "auto_map": None, "pruned_heads": {}}
+_NEVER: Settings = {
+    "quantization_config": None,
+    "auto_map": None,
+    "pruned_heads": {},
+    "add_cross_attention": False,
+    "tie_encoder_decoder": False,
+}
 _PARAMETERS = {"gamma": "weight", "beta": "bias"}
 
 
 @dataclass(frozen=True)
 class Family:
     defaults: Settings  # what `transformers` assumes where config.json is silent
+    also: str  # the other settings that it reads, or that it alone has and are harmless
     only: Settings  # settings for which we implement this one value
     config: Callable[[Settings, Collection[str]], Config]  # from the settings and the stored weights' names
     names: dict[str, str]  # our module → theirs; {n} is the layer's number
+    prefix: str  # of the weights' names, where the model was saved with a head
+    tokenizer: str  # its usual class
     unpack: Callable[[Weights], Weights] = dict
+    redundant: str = "position_ids$"  # stored, but never read
+    table_copies: tuple[str, ...] = ()  # other names of the embedding table
+    always_its_tokenizer: bool = False  # whatever class the checkpoint names, as in `transformers`
+    second_segment: bool = False
 
     def read(self, settings: Settings, stored: Collection[str]) -> Config:
         for name, implemented in (self.only | _NEVER).items():
             if settings.get(name, implemented) not in (implemented, None):
                 raise InputError("unsupported_setting", name=name, value=settings[name])
+        harmless.refuse_unknown(
+            "config.json", settings, harmless.IN_CONFIG, [*self.defaults, *self.also.split(), *self.only, *_NEVER]
+        )
         return self.config(
             self.defaults | {name: value for name, value in settings.items() if value is not None}, stored
         )
@@ -50,6 +68,26 @@ def activation(setting: str, name: str) -> str:
     if name not in _ACTIVATIONS:
         raise InputError("unsupported_setting", name=setting, value=name)
     return _ACTIVATIONS[name]
+
+
+def language_head(settings: Settings, stored: Collection[str]) -> dict[str, Any]:
+    """The config's fields for a decoder's output layer. Saved untied and without its head, it has none."""
+    has_own = "lm_head.weight" in stored
+    return {"output": "linear" if has_own or settings["tie_word_embeddings"] else "none", "tied_output": not has_own}
+
+
+def class_names(settings: Settings) -> list[str]:
+    labels = settings.get("id2label") or {str(at): f"LABEL_{at}" for at in range(settings.get("num_labels", 2))}
+    return [str(labels[str(at)]) for at in range(len(labels))]
+
+
+def classifier(settings: Settings, is_stored: bool, activation: str) -> dict[str, Any]:
+    """The config's fields for a head that picks one label. One for regression, or for many labels, is not run."""
+    is_named = any(each.endswith("ForSequenceClassification") for each in settings.get("architectures", ()))
+    picks_one = settings.get("problem_type", "single_label_classification") == "single_label_classification"
+    if not (is_stored and is_named and picks_one and len(class_names(settings)) > 1):
+        return {}
+    return {"output": "classifier", "classes": len(class_names(settings)), "output_activation": activation}
 
 
 def in_layers(ours: str, theirs: str, names: dict[str, str]) -> dict[str, str]:

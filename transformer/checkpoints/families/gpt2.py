@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from transformer.checkpoints.families.family import Family, activation, in_layers
+from transformer.checkpoints.families.family import Family, activation, in_layers, language_head
 from transformer.checkpoints.files import Settings, Weights
 from transformer.model.config import Config
 
@@ -21,7 +21,7 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
         self_attention="scaled" if settings["scale_attn_weights"] else "unscaled",
         activation=activation("activation_function", settings["activation_function"]),
         scale_embedding=False,
-        tied_output=settings["tie_word_embeddings"],
+        **language_head(settings, stored),
         max_positions=settings["n_positions"],
     )
 
@@ -49,7 +49,11 @@ GPT2 = Family(
         "scale_attn_weights": True,
         "tie_word_embeddings": True,
     },
-    only={"scale_attn_by_inverse_layer_idx": False, "add_cross_attention": False},
+    also="n_embd n_head n_inner n_layer n_ctx n_special predict_special_tokens reorder_and_upcast_attn is_decoder",
+    only={"scale_attn_by_inverse_layer_idx": False, "is_causal": True},
+    prefix="transformer",
+    tokenizer="GPT2Tokenizer",
+    redundant=r"\.attn\.(masked_)?bias$",
     config=config,
     unpack=unpack,
     names={"embedding": "wte", "decoder.positions.table": "wpe", "decoder.norm": "ln_f", "output": "lm_head"}

@@ -1,19 +1,33 @@
 """Llama: a decoder alone, with rotary positions, grouped keys and values, RMSNorm and SwiGLU."""
 
 from collections.abc import Collection
+from typing import Any
 
-from transformer.checkpoints.families.family import Family, activation, in_layers
+from transformer.checkpoints.families.family import Family, activation, in_layers, language_head
 from transformer.checkpoints.files import Settings
 from transformer.errors import InputError
 from transformer.model.config import Config
 
+_SLOWING = {
+    "factor": "rotary_slowdown",
+    "original_max_position_embeddings": "rotary_context",
+    "low_freq_factor": "rotary_few_turns",
+    "high_freq_factor": "rotary_many_turns",
+}
 
-def rotary_base(settings: Settings) -> float:
+
+def rotation(settings: Settings) -> dict[str, Any]:
+    """The config's fields for rotary positions."""
     name = "rope_scaling" if "rope_scaling" in settings else "rope_parameters"
-    rope = settings.get(name, {})
-    if rope.get("rope_type", rope.get("type", "default")) != "default" or rope.get("partial_rotary_factor", 1) != 1:
-        raise InputError("unsupported_setting", name=name, value=rope)
-    return float(rope.get("rope_theta", settings["rope_theta"]))
+    rope = {"rope_theta": settings["rope_theta"], "partial_rotary_factor": 1} | settings.get(name, {})
+    kind = rope.pop("rope_type", rope.pop("type", "default"))
+    fields = {"default": {}, "llama3": _SLOWING}.get(kind)
+    if fields is None or rope.pop("partial_rotary_factor") != 1 or rope.keys() != {"rope_theta", *fields}:
+        raise InputError("unsupported_setting", name=name, value=settings[name])
+    found = {"rotary_base": rope["rope_theta"]} | {ours: rope[theirs] for theirs, ours in fields.items()}
+    if fields and not rope["low_freq_factor"] < rope["high_freq_factor"]:
+        raise InputError("bad_setting", name=name, value=settings[name])
+    return found
 
 
 def config(settings: Settings, stored: Collection[str]) -> Config:
@@ -36,9 +50,9 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
         attention_bias=settings["attention_bias"],
         feed_forward_bias=settings["mlp_bias"],
         scale_embedding=False,
-        tied_output=settings["tie_word_embeddings"],
+        **language_head(settings, stored),
         max_positions=settings["max_position_embeddings"],
-        rotary_base=rotary_base(settings),
+        **rotation(settings),
     )
 
 
@@ -52,7 +66,12 @@ LLAMA = Family(
         "mlp_bias": False,
         "tie_word_embeddings": False,
     },
-    only={"partial_rotary_factor": 1, "rope_interleaved": False},
+    also="hidden_size num_attention_heads head_dim num_key_value_heads intermediate_size num_hidden_layers"
+    " rope_scaling rope_parameters pretraining_tp is_llama_config is_decoder max_sequence_length",
+    only={"partial_rotary_factor": 1, "rope_interleaved": False, "is_causal": True},
+    prefix="model",
+    tokenizer="LlamaTokenizer",
+    redundant="inv_freq$",
     config=config,
     names={"embedding": "embed_tokens", "decoder.norm": "norm", "output": "lm_head"}
     | in_layers(

@@ -32,7 +32,7 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
         attention_bias=False,
         feed_forward_bias=False,
         scale_embedding=False,
-        tied_output=settings["tie_word_embeddings"] and "lm_head.weight" not in stored,
+        tied_output="lm_head.weight" not in stored,
         relative_buckets=settings["relative_attention_num_buckets"],
         relative_reach=settings["relative_attention_max_distance"],
     )
@@ -64,7 +64,13 @@ T5 = Family(
         "relative_attention_max_distance": 128,
         "tie_word_embeddings": True,
     },
+    also="d_model d_kv d_ff num_heads num_layers num_decoder_layers dense_act_fn is_gated_act scale_decoder_outputs"
+    " n_positions",
     only={"is_decoder": False},
+    prefix="transformer",
+    tokenizer="T5Tokenizer",
+    redundant=r"EncDecAttention\.relative_attention_bias",
+    table_copies=("encoder.embed_tokens.weight", "decoder.embed_tokens.weight"),
     config=config,
     unpack=unpack,
     names={"embedding": "shared", "output": "lm_head"}

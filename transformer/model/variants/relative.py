@@ -8,13 +8,13 @@ from torch import Tensor, nn
 from transformer.model.attention import MultiHeadAttention
 from transformer.model.config import Config
 from transformer.model.masks import Masks
-from transformer.trace.operations import Add, Dot, RelativeBias
+from transformer.trace.operations import Add, RelativeBias
 from transformer.trace.recorder import Recorder
 
 
 class UnscaledAttention(MultiHeadAttention):
     def score(self, q: Tensor, k: Tensor, masks: Masks, record: Recorder) -> Tensor:
-        return record("scores", q @ k.mT, Dot(q, k))
+        return self.dot(q, k, record)
 
 
 class RelativeAttention(UnscaledAttention):

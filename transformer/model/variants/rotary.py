@@ -1,6 +1,6 @@
-"""Llama's attention: queries and keys are turned by their position, and heads share keys and values in groups."""
+"""Rotary positions, of Llama and Qwen: queries and keys are turned by their position."""
 
-from math import sqrt
+from math import pi
 
 import torch
 from torch import Tensor
@@ -8,7 +8,7 @@ from torch import Tensor
 from transformer.model.attention import MultiHeadAttention
 from transformer.model.config import Config
 from transformer.model.masks import Masks
-from transformer.trace.operations import DivideByRoot, Dot, Rotate, WeightedSum
+from transformer.trace.operations import Rotate
 from transformer.trace.recorder import Recorder
 
 
@@ -19,19 +19,23 @@ def rotate(x: Tensor, angles: Tensor) -> Tensor:
     return torch.cat([first * cos - second * sin, second * cos + first * sin], dim=-1)
 
 
+def speed(pair: int, config: Config) -> float:
+    """Llama 3.1 reaches longer texts by slowing the pairs that turn least. The quick ones keep their speed, 1."""
+    turns = config.rotary_context / (2 * pi * config.rotary_base ** (2 * pair / config.d_k))
+    quickness = (turns - config.rotary_few_turns) / (config.rotary_many_turns - config.rotary_few_turns)
+    slowest = 1 / config.rotary_slowdown
+    return slowest + (1 - slowest) * min(max(quickness, 0), 1)
+
+
 class RotaryAttention(MultiHeadAttention):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.base = config.rotary_base
-        self.group = config.heads // (config.key_value_heads or config.heads)
+        self.speeds = tuple(speed(pair, config) for pair in range(config.d_k // 2))
 
     def score(self, q: Tensor, k: Tensor, masks: Masks, record: Recorder) -> Tensor:
-        frequencies = 1 / self.base ** (torch.arange(0, self.d_k, 2) / self.d_k)
+        frequencies = torch.tensor(self.speeds) / self.base ** (torch.arange(0, self.d_k, 2) / self.d_k)
         angles = torch.arange(k.shape[2])[:, None] * frequencies  # [position, d_k/2]
-        q = record("q_rotated", rotate(q, angles[-q.shape[2] :]), Rotate(q, self.base))
-        k = record("k_rotated", rotate(k, angles), Rotate(k, self.base))
-        scores = record("scores", q @ k.repeat_interleave(self.group, dim=1).mT, Dot(q, k))
-        return record("scaled", scores / sqrt(self.d_k), DivideByRoot(scores, self.d_k))
-
-    def blend(self, weights: Tensor, v: Tensor, record: Recorder) -> Tensor:
-        return record("heads", weights @ v.repeat_interleave(self.group, dim=1), WeightedSum(weights, v))
+        q = record("q_rotated", rotate(q, angles[-q.shape[2] :]), Rotate(q, self.base, self.speeds))
+        k = record("k_rotated", rotate(k, angles), Rotate(k, self.base, self.speeds))
+        return super().score(q, k, masks, record)

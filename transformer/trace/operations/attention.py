@@ -53,12 +53,15 @@ class Rotate(SameAxes):
     kind = "rotate"
     x: Tensor
     base: float
+    speeds: tuple[float, ...]  # of each pair, beside the usual
 
     def explain(self, index: Index, read: Reader) -> Expression:
         batch, head, position, feature = index
         d_k = self.x.shape[-1]
         half = d_k // 2
         angle = Constant(position) / Constant(self.base) ** (Constant(2 * (feature % half)) / d_k)
+        if (speed := self.speeds[feature % half]) != 1:
+            angle *= speed
         own = read(self.x, *index) * apply("cos", angle)
         partner = read(self.x, batch, head, position, (feature + half) % d_k) * apply("sin", angle)
         return own - partner if feature < half else own + partner

@@ -8,7 +8,6 @@ from torch import Tensor
 from transformer.trace.arithmetic import Expression, Index, Operand, apply, total
 from transformer.trace.operations.base import Axes, FixedAxes, Operation, Reader, SameAxes
 
-PER_TOKEN: Axes = ("batch", "token", "statistic")
 PER_FEATURE: Axes = ("batch", "statistic", "feature")
 
 
@@ -19,13 +18,12 @@ class Statistic(Operation):
     real: Tensor | None
 
     def axes(self, axes_of: Callable[[Tensor], Axes]) -> Axes:
-        return PER_TOKEN if self.real is None else PER_FEATURE
+        return (*axes_of(self.x)[:-1], "statistic") if self.real is None else PER_FEATURE
 
     def group(self, index: Index, read: Reader) -> list[Operand]:
-        batch, token, feature = index
         if self.real is None:
-            return read.along(self.x, batch, token, None)
-        return [read(self.x, batch, token, feature) for batch, token in self.real.nonzero().tolist()]
+            return read.along(self.x, *index[:-1], None)
+        return [read(self.x, batch, token, index[-1]) for batch, token in self.real.nonzero().tolist()]
 
 
 @dataclass

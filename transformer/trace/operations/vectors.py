@@ -85,6 +85,7 @@ ACTIVATION_ARITHMETIC: dict[str, Callable[[Expression], Expression]] = {
     "gelu": lambda x: x * 0.5 * (Constant(1) + apply("erf", x / apply("sqrt", 2))),
     "gelu_tanh": _gelu_tanh,
     "silu": lambda x: x / (Constant(1) + apply("exp", -x)),
+    "tanh": lambda x: apply("tanh", x),
 }
 
 

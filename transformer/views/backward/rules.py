@@ -104,7 +104,7 @@ def share(reading: Reading, of: Tensor, sheet: BackwardSheet) -> View:
     for role in named:
         tensor = operands[role]
         panels += ["", sheet.operand(tensor, "f", symbol="γ") if role == "gamma" else sheet.own(tensor)]
-    return View(formula, panels, sign="=" if formula == "{0}" else "→")
+    return View(formula, panels, sign="=" if formula == "{0}" and arrived.shape == of.shape else "→")
 
 
 def _unlinked(reading: Reading, of: Tensor, sheet: BackwardSheet) -> str:

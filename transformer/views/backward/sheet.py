@@ -47,7 +47,7 @@ class BackwardSheet(Sheet):
         position = answers.positions[self.selected["a"]] if "a" in self.selected else self.selected.get("i", 0)
         first = max(position - answers.positions[0], 0) // RIGHT_WORDS * RIGHT_WORDS
         others = logits[min(position, len(logits) - 1)].topk(RIVALS).indices.tolist()
-        if "v" in self.letters:
+        if "v" in self.letters and self.vocabulary.classes is None:
             others = self.trace.source_ids[:RIGHT_WORDS]
         chosen = [self.selected[self.word_letter]] if self.word_letter in self.selected else []
         return list(dict.fromkeys([*answers.tokens[first : first + RIGHT_WORDS], *others, *chosen]))

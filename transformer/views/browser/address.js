@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Changes, Spot, Values } from "./types" */
 
-export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught"];
+export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught", "controls", "chat"];
 const ON_EVERY_PAGE = ["lang", "notation"];
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only
 const BETWEEN_WRITES = 150; // Safari allows 100 in ten seconds

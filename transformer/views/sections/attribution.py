@@ -47,7 +47,7 @@ def attribution(visit: Visit) -> Iterator[Block]:
     most, watched = int(shares.argmax()), int(looked.argmax())
     apart = int((shares - looked).abs().argmax())
     named = {
-        "word": model.vocabulary.label(token, trace.target_ids[: position + 1]),
+        "word": model.vocabulary.outputs.label(token, trace.target_ids[: position + 1]),
         "most": labels[most],
         "watched": labels[watched],
         "apart": labels[apart],

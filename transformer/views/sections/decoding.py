@@ -31,6 +31,7 @@ def writer(visit: Visit) -> Model:
     model = visit.model
     if not model.config.decoder_layers:
         raise InputError("no_decoder", model=visit.run.model)
+    model.require_output()
     require_short(visit.trace)
     if (given := visit.trace.transcript.given) == model.max_tokens:  # no room to write
         raise InputError("experiment_too_long", count=given, limit=given - 1)

@@ -27,14 +27,14 @@ def climb(trace: Trace, position: int, token: int) -> list[float]:
 
 def lens(visit: Visit) -> Iterator[Block]:
     visit.model.require_output()
-    say, trace, vocabulary = visit.say, visit.trace, visit.model.vocabulary
+    say, trace, vocabulary = visit.say, visit.trace, visit.model.vocabulary.outputs
     require_short(trace)
     steps, (tokens, chances) = list(trace.lens())[::-1], (each[::-1] for each in visit.once_a_run(likeliest))
     names = [stream_label(visit, trace.address(step)) for step in steps]
     words = [[vocabulary.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)] for row in tokens]
     columns = Axis.of(
         say("meaning.after_reading" if trace.target_ids else "browser.token"),
-        trace.target_tokens or trace.source_tokens,
+        (trace.target_tokens or trace.source_tokens)[: len(tokens[0])],
     )
     grid = Panel(
         say("meaning.lens_title"),

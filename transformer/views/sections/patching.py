@@ -70,7 +70,7 @@ def maps(visit: Visit, donor: str, pair: lab.Contrast, effects: list[lab.Effect]
     choices = dict(
         zip(
             ("own", "donor"),
-            (isolated(visit.model.vocabulary.label(each, own.target_ids)) for each in pair.tokens),
+            (isolated(visit.model.vocabulary.outputs.label(each, own.target_ids)) for each in pair.tokens),
             strict=True,
         )
     )

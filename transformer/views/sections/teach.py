@@ -21,7 +21,7 @@ from transformer.views.attention import clearest_head
 from transformer.views.backward.scene import step_line
 from transformer.views.blocks import Block
 from transformer.views.digits import Writer
-from transformer.views.examples import EXAMPLES
+from transformer.views.examples import examples_for
 from transformer.views.link import written
 from transformer.views.naming import distinct
 from transformer.views.page import link_to, model_output
@@ -38,7 +38,7 @@ def teach(visit: Visit) -> Iterator[Block | None]:
     require_teachable(visit.model)
     target = lessons.right_translation(run)
     rate = controls.slider(visit.place, "rate", say("learning.rate"), lessons.LEARNING_RATES, lessons.USUAL_RATE)
-    failing = next((each.text for each in EXAMPLES[visit.model.family] if each.fails and each.text != run.text), None)
+    failing = next((each.text for each in examples_for(visit.model) if each.fails and each.text != run.text), None)
     yield blocks.row(
         blocks.button(say("learning.one_step"), action={"to": "teach"}, primary=True),
         rate.block,
@@ -131,7 +131,7 @@ def loss_curve(visit: Visit, now: Run, lines: list[working.Line]) -> Block:
 
 def moved_most(visit: Visit) -> Block:
     run, last = visit.run, visit.run.lessons[-1]
-    before = Run(run.model, last.text, last.target, snapshot=run.snapshot, lessons=run.lessons[:-1])
+    before = replace(run, text=last.text, target=last.target, lessons=run.lessons[:-1])
     leads = {"leads": link_to("learning", "", before, tour=False, rate=last.learning_rate)["values"]}
     writer = Writer(Trace({}), visit.language)
     lines = [
@@ -149,7 +149,7 @@ def other_sentences(visit: Visit, runs: dict[str, Run]) -> Block:
     """They are translated in a request of their own, so that a step does not wait for them."""
     say, run = visit.say, visit.run
     own = controls.textbox(visit.place, "watch", say("learning.watch"), bare=True, placeholder=say("learning.watch"))
-    usual = [each.text for each in EXAMPLES[visit.model.family] if not each.fails]
+    usual = [each.text for each in examples_for(visit.model) if not each.fails]
     texts = dict.fromkeys([own.value.strip(), *(lesson.text for lesson in reversed(run.lessons)), *usual])
     if visit.actions_to("others"):
         visit.place.write(_others=visit.fingerprint)

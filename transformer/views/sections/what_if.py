@@ -77,7 +77,7 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
     if result.overflow is not None:
         yield blocks.text(say("what_if.overflow", step=result.overflow), "problem")
         return
-    if trace.target_ids or trace.output:
+    if (trace.target_ids and "logits" in trace) or trace.output:
         outputs = {"baseline": visit.library.trace(visit.run.free()).output, "edited": result.output}
         yield blocks.columns(*(model_output(visit, say(f"what_if.{key}"), each) for key, each in outputs.items()))
         if off and model.trained:
@@ -106,7 +106,7 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
 def verdict(visit: Visit, off: tuple[str, ...], result: lab.Comparison, baseline: str) -> Iterator[Block]:
     say, (before, after) = visit.say, result.probabilities
     at = int((after - before).argmin())
-    word = isolated(visit.model.vocabulary.tokens(lab.scored_tokens(visit.trace)[1]).labels[at])
+    word = isolated(visit.model.vocabulary.outputs.tokens(lab.scored_tokens(visit.trace)[1]).labels[at])
     parts = ", ".join(switch_label(visit, each) for each in off[:3]) + "…" * (len(off) > 3)
     outcome = say("what_if.same_output" if result.output == baseline else "what_if.other_output", parts=parts)
     fall = (
@@ -143,7 +143,7 @@ def probabilities(visit: Visit, result: lab.Comparison) -> Panel | None:
     if not tokens:
         return None
     runs = Axis.of("", [say("what_if.baseline"), say("what_if.edited")])
-    labels = Axis.of(say("browser.token"), visit.model.vocabulary.tokens(tokens).labels)
+    labels = Axis.of(say("browser.token"), visit.model.vocabulary.outputs.tokens(tokens).labels)
     panel = Panel(say("what_if.probabilities"), result.probabilities, runs, labels, "weights", limit=1)
     return working.pickable(visit, "chance", panel)
 
