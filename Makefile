@@ -7,7 +7,7 @@ run: .venv/.app
 	$(BIN)/glass-transformer $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -q $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -23,6 +23,7 @@ benchmarks: .venv/.benchmarks
 	.venv/lens/bin/python -m benchmarks.forward_pass
 	.venv/lens/bin/python -m benchmarks.patching
 	$(BIN)/python -m benchmarks.backward_pass
+	$(BIN)/python -m benchmarks.beams
 	$(BIN)/python -m benchmarks.overview
 	$(BIN)/python -m benchmarks.classroom
 

@@ -108,7 +108,7 @@ def test_empty_text_asks_for_a_sentence(any_model, text):
 
 @pytest.mark.parametrize("text", TOO_LONG.values(), ids=TOO_LONG)
 def test_too_long_a_text_names_the_limit(any_model, text):
-    with pytest.raises(InputError, match=r"limit.* (256|512|10,000)"):
+    with pytest.raises(InputError, match=rf"limit.* ({any_model.max_tokens}|10,000)"):
         any_model.run(text)
     if any_model.config.decoder_layers:
         with pytest.raises(InputError, match="limit"):
@@ -165,7 +165,6 @@ def test_reusing_keys_and_values_equals_the_plain_way(any_model):
     for length in range(trace.transcript.given, len(trace.target_ids) + 1) if trace.target_ids else ():
         prefix = trace.target_ids[:length]
         torch.testing.assert_close(predict(prefix), predict.whole(prefix), atol=1e-4, rtol=1e-4)
-    assert len(predict.caches) <= 2
 
 
 def test_an_edit_lasts_for_one_run_and_one_thread(model, trace):

@@ -7,13 +7,14 @@ import torch
 from transformers import AutoTokenizer
 
 import transformer
-from tests.checkpoint_makers import save_tiny
+from tests.checkpoint_makers import save_tiny, tokenizer_of
 from tests.checkpoints.test_families import assert_agrees
 from tests.screens import Screen
 from transformer import InputError
 from transformer.ui import hosting
 
 TEXTS = ["the cat saw", " The  Cat's 12\nsaw ", "我有一只猫。café", "a newword, the dog"]
+ADDED = {"257": {"content": "<|im_start|>", "special": True}, "261": {"content": "newword"}}
 TEMPLATE = """{% for message in messages %}
 <|im_start|>{{ message.role }}
 {{ message.content | trim }}{{ eos_token }}
@@ -40,11 +41,11 @@ def checkpoint(tmp_path):
     [
         ("bert", {}),
         ("bert", {"options": {"do_lower_case": False, "tokenize_chinese_chars": False}}),
-        ("bert", {"older": True, "files": {"added_tokens.json": {"newword": 137}}}),
+        ("bert", {"older": True, "files": {"added_tokens.json": {"newword": tokenizer_of("bert").get_vocab_size()}}}),
         ("distilbert", {"options": {"tokenizer_class": "DistilBertTokenizerFast", "strip_accents": False}}),
         ("gpt2", {"options": {"add_prefix_space": True}}),
         ("gpt2", {"older": True, "options": {"add_bos_token": True}, "files": {"added_tokens.json": {"newword": 261}}}),
-        ("gpt2", {"options": {"add_bos_token": True, "added_tokens_decoder": {"261": {"content": "newword"}}}}),
+        ("gpt2", {"options": {"add_bos_token": True, "added_tokens_decoder": ADDED}}),
         ("roberta", {}),
         ("roberta", {"older": True, "options": {"add_prefix_space": True}}),
         ("xlm-roberta", {}),
@@ -53,7 +54,10 @@ def checkpoint(tmp_path):
         ("llama", {"options": {"tokenizer_class": "PreTrainedTokenizerFast"}}),
         ("llama", {"tokens": "llama2"}),
         ("llama", {"tokens": "llama2", "options": {"legacy": True, "tokenizer_class": "LlamaTokenizer"}}),
-        ("llama", {"tokens": "llama2", "options": {"add_prefix_space": False}}),
+        (
+            "llama",
+            {"tokens": "llama2", "options": {"add_prefix_space": False, "tokenizer_class": "LlamaTokenizerFast"}},
+        ),
         ("qwen2", {}),
         ("qwen3", {"options": {"tokenizer_class": "Qwen2Tokenizer"}}),
     ],

@@ -47,9 +47,9 @@ def read_vocabulary(folder: Path, settings: files.Settings, family: Family, conf
     def id_of(role: str) -> int | None:
         return tokenizer.token_to_id(named.get(f"{role}_token", ""))
 
-    start, ends = _start_and_ends(folder, settings, config)
+    start, given_ends = _start_and_ends(folder, settings, config)
     separator = id_of("sep") if has_separator else None
-    ends = tuple(dict.fromkeys(each for each in (separator, *ends) if each is not None))
+    ends = tuple(dict.fromkeys(each for each in (separator, *given_ends) if each is not None))
     mask = None if config.decoder_layers or config.classes else id_of("mask")
     saved = tokenizer.to_str()
     description = json.loads(saved)
@@ -98,6 +98,9 @@ def _add_tokens(tokenizer: Tokenizer, folder: Path, given: files.Settings, named
         older = _optional_json(folder / "added_tokens.json")
         added = {number: {"content": each, "special": each in controls} for each, number in older.items()}
         added = {number: token for number, token in added.items() if number not in tokenizer.get_added_tokens_decoder()}
+    for number, token in tokenizer.get_added_tokens_decoder().items():
+        if "added_tokens_decoder" in given and number not in added and not token.special:  # the two files disagree
+            raise InputError("unsupported_setting", name=token.content, value=number)
     tokenizer.add_tokens([_added(token) for _, token in sorted(added.items())])
     for number, token in added.items():
         if tokenizer.token_to_id(token["content"]) != number:
@@ -135,7 +138,7 @@ def _for_plain_text(description: files.Settings, special: dict[int, str], mask: 
     """No text becomes a control token, except the mask: it is how a person asks for a word."""
     model = description["model"]
     if model.get("type") == "Unigram":  # its pieces include "</s>"; with a space in front, no text matches it
-        hidden = (special.keys() - {mask}) & range(len(model["vocab"]))
+        hidden = {number for number in special if number != mask and number < len(model["vocab"])}
         for number in hidden:
             model["vocab"][number][0] = f" {special[number]}"
         description["added_tokens"] = [token for token in description["added_tokens"] if token["id"] not in hidden]

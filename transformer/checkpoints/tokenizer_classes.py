@@ -111,6 +111,8 @@ def class_for(tokenizer: Tokenizer, declared: str | None, usual: str) -> Tokeniz
         return CLASSES[name]
     if declared is None and kind == _BERT.kind:
         return _BERT
+    if declared is None and kind == "BPE of bytes" and tokenizer.pre_tokenizer is None:  # from a bare vocab.json
+        return CLASSES["GPT2Tokenizer"]
     if declared is None or name in AS_SAVED or (name, kind) == ("LlamaTokenizer", "BPE of bytes"):
         return TokenizerClass(kind, lambda *_: None, {})
     raise InputError("unsupported_setting", name="tokenizer_class", value=declared)

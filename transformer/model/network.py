@@ -27,6 +27,9 @@ class Transformer(nn.Module):
             self.decoder = Stack(config, config.decoder_layers, causal=True)
         self.output = None if config.output == "none" else parts.OUTPUTS[config.output](config)
 
+    def stack(self, name: str) -> Stack:
+        return self.encoder if name == "encoder" else self.decoder
+
     def encode(self, source: Batch, record: Recorder = OFF) -> Memory:
         return self.encoder(source, self.embedding, None, record.within(stack="encoder"))
 

@@ -1,7 +1,6 @@
 """The module behind each choice in the config. The first entry of each table is the paper's."""
 
 from collections.abc import Callable
-from functools import cache
 
 from torch import nn
 
@@ -50,12 +49,9 @@ def norm(config: Config) -> nn.Module:
 def attention(scoring: str, config: Config) -> nn.Module:
     """Each variation overrides its own part of attention, and hands on to the next."""
     extras = {NormedHeads: config.normed_heads, GroupedAttention: config.key_value_heads not in (None, config.heads)}
-    return _combined(*(kind for kind, is_used in extras.items() if is_used), ATTENTIONS[scoring])(config)
-
-
-@cache
-def _combined(*kinds: type[MultiHeadAttention]) -> type[MultiHeadAttention]:
-    return kinds[0] if len(kinds) == 1 else type("And".join(kind.__name__ for kind in kinds), kinds, {})
+    kinds = [*(kind for kind, is_used in extras.items() if is_used), ATTENTIONS[scoring]]
+    combined = kinds[0] if len(kinds) == 1 else type("And".join(kind.__name__ for kind in kinds), tuple(kinds), {})
+    return combined(config)
 
 
 def layer(config: Config, reads_memory: bool = False) -> Layer:

@@ -51,7 +51,7 @@ def explained_tokens(trace: Trace) -> list[int]:
 @torch.enable_grad()
 def integrate(network: Transformer, trace: Trace, positions: Sequence[int], points: int = POINTS) -> Path:
     """By Gauss–Legendre quadrature."""
-    step, stack = f"{trace.stacks[0]}.embedding", network.get_submodule(trace.stacks[0])
+    step, stack = f"{trace.stacks[0]}.embedding", network.stack(trace.stacks[0])
     table, tokens = network.embedding.weight.detach(), explained_tokens(trace)
     start = table.mean(dim=0) * (table.shape[1] ** 0.5 if stack.scaled else 1)
     distance = trace[step][0] - start
@@ -63,9 +63,8 @@ def integrate(network: Transformer, trace: Trace, positions: Sequence[int], poin
     for batch in batches(len(along), trace):
         x = (start + along[batch, None, None] * distance).requires_grad_()
         record = Recorder(Editor({step: x.expand_as}))
-        last = network.last_vectors(
-            *(pad([ids] * len(batch)) if ids else None for ids in (trace.source_ids, fed)), record
-        )
+        source, target = (pad([ids] * len(batch)) if ids else None for ids in (trace.source_ids, fed))
+        last = network.last_vectors(source, target, record)
         for row, position in enumerate(positions):
             logits = network.logits(last._replace(vectors=last.vectors[:, position, None]))[:, 0]
             log_p = logits.log_softmax(dim=-1)[:, tokens[position]]

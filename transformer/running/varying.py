@@ -28,7 +28,7 @@ def masks_of(trace: Trace, stack: str) -> Masks:
 def varied(network: Transformer, trace: Trace, step: str, edit: Edit, copies: int) -> Memory:
     """The last vectors. `edit` gets `copies` of the step along the batch axis, and changes each in its own way."""
     address = trace.address(step)
-    stack, stream = network.get_submodule(address.stack), trace.stream(address.stack)
+    stack, stream = network.stack(address.stack), trace.stream(address.stack)
     entering = stream[:: (len(stream) - 1) // len(stack.layers)]  # each layer's input, and the last one's output
     first = entering.index(step) if step in entering else address.layer or 0
     x, edits = trace[entering[first]].repeat(copies, 1, 1), {step: edit}
@@ -38,7 +38,7 @@ def varied(network: Transformer, trace: Trace, step: str, edit: Edit, copies: in
     reads_memory = address.stack == "decoder" and trace.source_ids
     memory = Memory(trace["encoder.output"], masks_of(trace, "encoder")) if reads_memory else None
     record = Recorder(Editor(edits)).within(stack=address.stack)
-    last: Memory = stack.through_layers(x, masks_of(trace, address.stack), memory, record, first)
+    last = stack.through_layers(x, masks_of(trace, address.stack), memory, record, first)
     if address.stack == "encoder" and trace.target_ids:
         return network.decode(pad([trace.target_ids] * copies), last)
     return last

@@ -70,7 +70,7 @@ LLAMA = Family(
     " rope_scaling rope_parameters pretraining_tp is_llama_config is_decoder max_sequence_length",
     only={"partial_rotary_factor": 1, "rope_interleaved": False, "is_causal": True},
     prefix="model",
-    tokenizer="LlamaTokenizer",
+    tokenizer="TokenizersBackend",
     redundant="inv_freq$",
     config=config,
     names={"embedding": "embed_tokens", "decoder.norm": "norm", "output": "lm_head"}

@@ -10,7 +10,7 @@ from transformer.model.config import Config
 
 
 def config(settings: Settings, stored: Collection[str]) -> Config:
-    head = {"output": "masked_word", "output_activation": "gelu"} if "lm_head.dense.weight" in stored else {}
+    head: Settings = {"output": "masked_word", "output_activation": "gelu"} if "lm_head.dense.weight" in stored else {}
     return replace(
         bert.config(settings, stored),
         **head | classifier(settings, "classifier.out_proj.weight" in stored, "tanh"),

@@ -17,7 +17,9 @@ from transformer.views.visit import Visit
 
 
 def likeliest(trace: Trace) -> tuple[list[list[int]], list[list[float]]]:
-    return trace.lens().likeliest()
+    """From the top down."""
+    tokens, chances = trace.lens().likeliest()
+    return tokens[::-1], chances[::-1]
 
 
 def climb(trace: Trace, position: int, token: int) -> list[float]:
@@ -29,7 +31,7 @@ def lens(visit: Visit) -> Iterator[Block]:
     visit.model.require_output()
     say, trace, vocabulary = visit.say, visit.trace, visit.model.vocabulary.outputs
     require_short(trace)
-    steps, (tokens, chances) = list(trace.lens())[::-1], (each[::-1] for each in visit.once_a_run(likeliest))
+    steps, (tokens, chances) = list(trace.lens())[::-1], visit.once_a_run(likeliest)
     names = [stream_label(visit, trace.address(step)) for step in steps]
     words = [[vocabulary.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)] for row in tokens]
     columns = Axis.of(

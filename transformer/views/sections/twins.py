@@ -46,11 +46,17 @@ def twins(visit: Visit) -> Iterator[Block]:
         [say("norms.bleu_to_chinese"), *(f"{each['en_to_zh']:.1f}" for each in scores)],
         [say("norms.your_sentence"), *(translation(visit, name) for name in TWINS.values())],
     ]
+    by_statistics = [
+        [say(f"norms.statistics_{way}"), *(f"{each['validation_loss'][way]:.2f}" for each in scores)]
+        for way in scores[0]["validation_loss"]
+    ]
+    names = [NAMES[norm] for norm in TWINS]
     yield blocks.columns(
-        visit.once(losses, visit.language),
+        blocks.group(visit.once(losses, visit.language), blocks.text(say("norms.curves_text"), "aside")),
         blocks.group(
-            blocks.table(["", *(NAMES[norm] for norm in TWINS)], rows),
+            blocks.table(["", *names], rows),
             blocks.text(say("norms.twins_text")),
+            blocks.table([say("norms.loss_when"), *names], by_statistics),
             blocks.text(say("norms.twins_aside"), "aside"),
         ),
     )
