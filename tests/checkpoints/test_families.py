@@ -194,14 +194,14 @@ def test_real_checkpoints(name, kind, text, output):
     )
     for each in (text, *AWKWARD.values(), "  Two  spaces,\nand a line break. ", "我們是朋友。"):
         tokens = model.vocabulary.encode(each)
-        assert tokens.ids == tokenizer(each).input_ids, each
+        assert tokens.ids == tokenizer(each).input_ids or model.vocabulary.controls_in(each), each
         assert not set("�Ġ▁") & set("".join(tokens.labels))
     trace = model.run(text)
     assert trace.output.startswith(output)
     assert_agrees(trace, reference, 2e-3)
     assert_agrees(model.run(TEXT * 10, max_new_tokens=2), reference, 2e-3)
     assert_explained(trace, [step for step in trace if ".1." in step] + ["logits"])
-    typed = " and ".join(list(model.vocabulary.special.values())[:4])
+    typed = AWKWARD["markup"] + " and ".join(list(model.vocabulary.special.values())[:4])
     assert model.reading(Reading(True)).vocabulary.encode(typed).ids == tokenizer(typed).input_ids
     if tokenizer.chat_template:
         turn = tokenizer.apply_chat_template([{"role": "user", "content": text}], add_generation_prompt=True)

@@ -23,6 +23,7 @@ IN_CONFIG = re.compile(
 IN_TOKENIZER = re.compile(
     r"""
     _.* | name_or_path | .*_files? | tokenizer_class | backend | is_local | local_files_only | use_fast | from_slow
+    | vocab_size | model_type | transformers_version | response_(schema|template)
     | (model_)?max_len(gth)? | pad.* | truncation.* | stride | model_input_names | processor_class  # batching
     | clean_up_tokenization_spaces | errors | trim_offsets | spaces_between_special_tokens  # decoding
     | sp_model_kwargs | use_default_system_prompt | do_basic_tokenize | never_split  # which `transformers` ignores too
