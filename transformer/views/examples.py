@@ -18,10 +18,10 @@ EXAMPLES = {
     "glass": [
         Example("我有一只猫。", "I have got a cat."),
         Example("我妹妹有两只狗。", "My younger sister has two dogs."),
-        Example("我们明天去图书馆。", "We are going to the library tomorrow."),
+        Example("我们明天去图书馆。", "We will go to the library tomorrow."),
         Example("My brother is reading a book.", "我弟弟在看书。"),
         Example("The dog was too tired.", "那条狗太累了。"),
-        Example("注意力机制改变了机器翻译。", "Attention changed machine translation.", fails=True),
+        Example("长城非常壮观。", "The Great Wall is very impressive.", fails=True),
     ],
     "masks": [Example(IT_AND_DOG), Example("The cat drank the [MASK]."), Example("我有一只[MASK]。")],
     "labels": [Example("This film is not bad at all."), Example("I wanted to like it, but I fell asleep.")],
