@@ -8,6 +8,13 @@ import pytest
 
 from benchmarks.harness import settle
 
+CENTRE = """([selector, row, column]) => {
+  const surface = document.querySelector(selector);
+  surface.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = surface.getBoundingClientRect();
+  return [x + ((column + 0.5) * width) / surface.dataset.columns, y + ((row + 0.5) * height) / surface.dataset.rows];
+}"""
+
 
 def required(program):
     found = shutil.which(program) or shutil.which(program, path="/usr/sbin")
@@ -40,13 +47,9 @@ def own_translation(page, text):
 
 
 def point_at_cell(page, row, column, matrix="svg.result"):
-    surface = page.locator(f"{matrix} .surface").first
-    surface.scroll_into_view_if_needed()
-    box, rows, columns = (
-        surface.bounding_box(),
-        *(int(surface.get_attribute(f"data-{each}")) for each in ("rows", "columns")),
-    )
-    page.mouse.move(box["x"] + (column + 0.5) * box["width"] / columns, box["y"] + (row + 0.5) * box["height"] / rows)
+    """Measured in one go, since the matrix may be drawn anew at any time."""
+    page.locator(f"{matrix} .surface").first.wait_for()
+    page.mouse.move(*page.evaluate(CENTRE, [f"{matrix} .surface", row, column]))
 
 
 def click_cell(page, row, column, matrix="svg.result"):
@@ -76,4 +79,5 @@ def edit(page, row, column, text):
 
 
 def outputs(page, norm):
-    return [number(each) for each in page.locator(f'svg[data-name="{norm}.output"] .digits text').all_text_contents()]
+    cells = page.locator(f'svg[data-name="{norm}.output"]').first.locator(".digits text")
+    return [number(each) for each in cells.all_text_contents()]

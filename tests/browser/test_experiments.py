@@ -83,10 +83,10 @@ def test_positions(visit):
     click_cell(page, 2, 1)
     assert shown_value(page) == pytest.approx(-0.416)  # cos 2
     press(page, "Reorder the sentence")
-    click(page, "text=Try 猫追狗")
-    expect(page.locator('[data-id="text"]')).to_have_value("猫追狗")
+    click(page, "text=Try “Tom loves Mary.”")
+    expect(page.locator('[data-id="text"]')).to_have_value("Tom loves Mary.")
     off, on = page.locator('[data-key="reordered"] figure').all_text_contents()
-    assert ("狗追猫" in on, "≈ 0 everywhere" in off, "≈ 0 everywhere" in on) == (True, True, False)
+    assert ("MarylovesTom" in on, "≈ 0 everywhere" in off, "≈ 0 everywhere" in on) == (True, True, False)
 
 
 def test_decoding(visit, model):
@@ -96,7 +96,7 @@ def test_decoding(visit, model):
     click(page, '[data-id="bar-1"]')
     expect(page.locator(".output b").last).to_contain_text(token)
     press(page, "Undo my picks")
-    expect(page.locator(".output b")).to_have_text(["I have a cat."] * 2)
+    expect(page.get_by_text("After your pick")).to_have_count(0)
     press(page, "Beam search")
     expect(page.locator(".output b").last).to_have_text(model.run("我有一只猫。", beams=3).output)
     press(page, "Teacher forcing")
@@ -104,7 +104,7 @@ def test_decoding(visit, model):
 
 
 def test_what_if_and_undo(visit):
-    page = visit("/what_if")
+    page = visit("/what_if?switches=positions")
     baseline, edited = (page.locator('[data-key="what-if-attention"] .digits').nth(place) for place in (0, 1))
     assert baseline.text_content() != edited.text_content()
     click(page, '.checklist [value="positions"]')

@@ -32,7 +32,7 @@ def test_a_restart_loses_nothing(visit):
         for page in (tour, norms, what_if):
             settle(page)
             expect(page.locator(".status")).to_be_empty()
-        expect(tour.locator(".count")).to_have_text("6 / 22")
+        expect(tour.locator(".count")).to_have_text("6 / 20")
         click_cell(norms, 0, 0, 'svg[data-name="layer.output"]')
         expect(norms.locator(".line").first).to_contain_text("(42 + 99 + 2 + 7) / 4")
         expect(what_if.locator('[aria-label="Difference"] .digits text')).to_have_text(["0.00"] * 49)

@@ -28,7 +28,12 @@ export function chart(onClick) {
     const [width, height] = [plot.clientWidth, figure.layout.height];
     const onWhite = { data: structuredClone(figure.data), layout: themed(figure.layout, INK, "white") };
     const image = await (await plotly()).toImage(onWhite, { format: "svg", width, height, imageDataOnly: true });
-    return document.importNode(new DOMParser().parseFromString(image, "image/svg+xml").documentElement, true);
+    const drawn = document.importNode(new DOMParser().parseFromString(image, "image/svg+xml").documentElement, true);
+    for (const text of drawn.querySelectorAll("text[dy$=em]")) { // LibreOffice ignores a shift in ems
+      text.setAttribute("y", Number(text.getAttribute("y")) + parseFloat(text.getAttribute("dy")) * parseFloat(text.style.fontSize));
+      text.removeAttribute("dy");
+    }
+    return drawn;
   };
   async function draw(next, width) {
     figure = next;
