@@ -1,6 +1,7 @@
 """The lens, attribution and patching, against `transformers` and Captum."""
 
 import copy
+import random
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def test_attribution_equals_captums_on_the_model_of_transformers(family, tmp_pat
         fed = {"decoder_input_ids": torch.tensor([trace.target_ids] * len(x))} if family == "t5" else {}
         return reference(inputs_embeds=x, **fed).logits[:, position].log_softmax(dim=-1)
 
-    start = table.mean(dim=0).expand_as(embeddings)
+    start = table.mean(dim=0).expand_as(embeddings) * (family in ("t5", "llama"))
     for position in (1, len(written) - 1):
         theirs = IntegratedGradients(log_p).attribute(embeddings, start, written[position], position, n_steps=32)
         torch.testing.assert_close(ours[position], theirs[0].sum(dim=-1).float(), atol=2e-3, rtol=2e-3)
@@ -67,8 +68,7 @@ def test_the_parts_add_up_and_the_cat_comes_from_its_character(model, trace):
     parts = model.attribute("我有一只猫。", points=200)
     row = trace.transcript.following.labels.index("cat")
     assert trace.source_tokens[parts[row].argmax()] == "猫"
-    average = model.network.embedding.weight.mean(dim=0) * model.config.d_model**0.5
-    blank = model.run("我有一只猫。", trace.output, edits={"encoder.embedding": average.expand_as})
+    blank = model.run("我有一只猫。", trace.output, edits={"encoder.embedding": torch.zeros_like})
     cell = (0, row, trace.transcript.following.ids[row])
     rise = trace["probabilities"][cell].log() - blank["probabilities"][cell].log()
     assert parts[row].sum().item() == pytest.approx(rise.item(), abs=0.05)
@@ -80,7 +80,8 @@ def test_the_parts_add_up_and_the_cat_comes_from_its_character(model, trace):
 
 def test_patching_equals_hooks_on_the_model_of_transformers(gpt2):
     reference, model = gpt2
-    choices = {model.run(text, max_new_tokens=1).target_ids[-1]: text for text in (f"a{x}b{x}" for x in "cdexyz019.,;")}
+    prompts = ("".join(random.Random(seed).choices("abcdxyz019.,;!?QZ", k=4)) for seed in range(200))
+    choices = {model.run(text, max_new_tokens=1).target_ids[-1]: text for text in prompts}
     texts = list(choices.values())[:2]
     own, donor = (torch.tensor([model.read(text)[1].ids]) for text in texts)
     table = model.patch(*texts)

@@ -54,7 +54,7 @@ def test_a_download_is_tried_again_with_enter_and_cancelled_by_closing(visit, fa
 
 def test_a_link_opens_no_path(new_tab, server, family_folders):
     page = new_tab()
-    page.goto(f"{server.url}/?model={family_folders['gpt2']}")
+    page.goto(f"{server.url}/?model={family_folders['llama']}")
     settle(page)
     expect(page.locator(".notice")).to_contain_text("showing zh-en")
 

@@ -16,7 +16,7 @@ AWAY = "The server cannot be reached"
 
 def test_a_restart_loses_nothing(visit):
     with serving() as first:
-        tour, norms, what_if = (visit(path, first.url) for path in ("/", "/norms", "/what_if"))
+        tour, norms, what_if = (visit(path, first.url) for path in ("/", "/norms", "/what_if?switches=positions"))
         for _ in range(3):
             click(tour, '[data-id="next"]')
         edit(norms, 0, 0, "42")
@@ -89,8 +89,8 @@ def test_back_forward_and_reload_give_the_same_view(visit):
     click(page, '[data-id="decoder.2.3"]')
     page.go_back()
     settle(page)
-    assert (step_of(page), page.evaluate(entries)) == ("encoder.0.self_attention.weights", before + 1)
-    assert "layer=0&head=0" in page.url
+    assert (step_of(page), page.evaluate(entries)) == ("encoder.1.self_attention.heads", before + 1)
+    assert "layer=1&head=0" in page.url
     click(page, ".operand")
     view = page.locator(".stage").inner_text()
     page.reload()
@@ -127,7 +127,7 @@ def test_choices_hold_through_a_change_of_language(visit):
 
 
 def test_an_own_translation_belongs_to_its_sentence(visit, model):
-    page = visit("/what_if")
+    page = visit("/what_if", switches="positions")
     own_translation(page, "Cat.")
     expect(page.get_by_role("button", name="✓ My own translation")).to_be_visible()
     click(page, '.checklist [value="positions"]')
@@ -145,7 +145,7 @@ def test_the_batchnorm_twin_switched_off_equals_its_edited_run(visit):
 
 
 def test_see_this_step_shows_the_run_that_was_on_screen(visit, model, trace):
-    page = visit("/what_if", compared="encoder.1.self_attention.head2")
+    page = visit("/what_if", switches="positions", compared="encoder.1.self_attention.head2")
     press(page, "See this step in the walkthrough →", "link")
     step, edited = "encoder.1.self_attention.weights", model.run(CAT, edits=without(model.switches, ["positions"]))
     click_cell(page, 0, 1)

@@ -25,7 +25,7 @@ def test_explanations_equal_the_trace_and_operands_equal_their_sources(any_model
 def test_following_operands_ends_at_tokens_positions_and_parameters(any_model):
     trace = any_model.run("the cat")
     order, parameters = list(trace), any_model.network.state_dict()
-    ends, seen, waiting = set(), set(), [("probabilities", (0, 1, 5))]
+    ends, seen, waiting = set(), set(), [("probabilities", (0, -1, 2))]
     while waiting:
         name, index = waiting.pop()
         operands = {each.name: each.index for each in trace.explain(name, index).operands}

@@ -205,7 +205,7 @@ def test_what_cannot_go_backward_says_why(pocket, model, family_folders, monkeyp
     bert = transformer.load(family_folders["bert"])
     save_tiny("bert", tmp_path, "BertModel")
     refused = {
-        r"Put \[MASK\]": lambda: bert.run("the cat", backward=True),
+        r"Put its mask token": lambda: bert.run("the cat", backward=True),
         "one token for each": lambda: bert.run("the [MASK]", "the cat", backward=True),
         "no output layer": lambda: transformer.load(tmp_path).run("the cat", backward=True),
         "no token to score": lambda: pocket.run(TEXT, backward=True, max_new_tokens=0),

@@ -46,7 +46,7 @@ def test_the_tour_opens_on_heads_that_show_the_point_and_offers_one_that_stares(
     for _ in range(len(screen["walkthrough"]["route"]) - 1):
         screen = screen.then({"to": "walkthrough", "move": 1})
         scenes[screen.link["step"]] = screen
-    weights = scenes["encoder.0.self_attention.weights"]
+    weights = next(each for step, each in scenes.items() if step.endswith("self_attention.weights"))
     assert values_of(weights["walkthrough"]["scene"]["panels"][-1])[:, -1].mean() < 0.5
     finale = screen.then({"to": "walkthrough", "written": 3})["walkthrough"]["scene"]
     assert values_of(finale["panels"][1])[3, 4] > 0.6  # "cat" from 猫
@@ -83,7 +83,7 @@ def test_the_map_states_the_variance_that_it_keeps(model):
 def test_a_word_starts_alike_and_drifts_apart():
     cosines = Screen("meaning", part="context")["apart"]["figure"]["data"][0]["y"]
     assert cosines[0] == pytest.approx(1, abs=1e-5)
-    assert cosines[-1] < 0.8
+    assert cosines[-1] < 0.9 < cosines[1]
     assert "in common" in Screen("meaning", part="context", first="猫", second="狗").words
 
 

@@ -22,7 +22,9 @@ def test_each_part_shows_a_picture_or_says_why_not(any_model, monkeypatch, page,
         assert screen.answer["notes"] == []
         if not PICTURES & {block["kind"] for block in screen.blocks} and part not in ("rank_heads", "patch"):
             assert any_model.name != "zh-en"
-            assert screen.words.count(any_model.name) == 1, "a part that does not apply says so"
+            assert screen.words.count(any_model.name) == 1 + (not any_model.trained), (
+                "a part that does not apply says so"
+            )
 
 
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)
@@ -47,7 +49,7 @@ def test_bad_text_is_kept_and_explained(page, text, cause):
 
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)
 def test_128_tokens_work(page, part):
-    screen = Screen(page, part=part, text="我有一只猫。" * 21 + "猫")
+    screen = Screen(page, part=part, text="我有一只猫。" * 21 + "猫", other="他有一只猫。" * 21 + "猫")
     assert screen.problems == []
     assert PICTURES & {block["kind"] for block in screen.blocks} or "sweep" in screen.all("button")[-1]["sets"]
 

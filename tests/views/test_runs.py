@@ -59,7 +59,7 @@ def test_each_experiment_leads_to_the_run_that_it_shows():
     picked = Screen("decoding")
     picked = picked.then(**picked["candidates"]["bars"][3]["id"])
     assert picked.followed().outputs[0] == picked.outputs[-1] != picked.outputs[0]
-    assert len(picked.then(text="我有两只狗。").outputs) == 2, "picks belong to their sentence"
+    assert "detour" not in picked.then(text="我有两只狗。").link, "picks belong to their sentence"
 
 
 def test_what_if_leads_to_the_map_that_it_shows():

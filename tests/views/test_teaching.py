@@ -128,7 +128,7 @@ def test_the_replay_really_runs_each_snapshot(model):
         then = transformer.load(snapshot=step)
         assert screen.outputs[1] == (then.translate("他有一只狗。") or screen.outputs[1])
         (panel,) = screen["replay-attention"]["panels"]
-        name, head = panel["caption"].split(" · head ")
+        name, head = panel["caption"].split(" · Head ")
         expected = then.run("他有一只狗。", final.transcript.following.ids)[name][0, int(head)]
         np.testing.assert_allclose(values_of(panel), expected, atol=1e-5)
         table, nearest = then.network.embedding.weight, screen["neighbours"]["bars"][0]

@@ -101,4 +101,4 @@ def test_a_beam_below_greedy_is_explained(monkeypatch):
 
 def test_a_sentence_can_be_a_batch_of_one():
     screen = Screen("norms", mates=" ")
-    assert (screen.problems, "A batch of one" in screen.words, len(screen.all("table"))) == ([], True, 2)
+    assert (screen.problems, "A batch of one" in screen.words, len(screen.all("table"))) == ([], True, 3)

@@ -35,7 +35,8 @@ def vector(trace: Trace, name: str, line: Reach) -> list[Operand]:
 
 def cosine(first: Sequence[Expression], second: Sequence[Expression]) -> Expression:
     lengths = [apply("sqrt", total(cell**2 for cell in each)) for each in (first, second)]
-    return total(products(first, second)) / (lengths[0] * lengths[1])
+    dot = total(products(first, second))
+    return dot / (lengths[0] * lengths[1]) if dot.value else dot  # a vector of zeros has no direction
 
 
 def cosine_of_tokens(trace: Trace, token: int, other: int) -> Expression:

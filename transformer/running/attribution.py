@@ -1,7 +1,7 @@
 """Integrated Gradients (Sundararajan, Taly and Yan, 2017): each input token's part in one output token."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 import torch
 from numpy.polynomial.legendre import leggauss
@@ -19,7 +19,7 @@ MAX_POINTS = 1000
 
 
 class Path(NamedTuple):
-    """A straight one, from the mean of the embedding table in every place, to the sentence's own embeddings."""
+    """A straight one, from a blank token in every place, to the sentence's own embeddings."""
 
     distance: Tensor  # [token, feature]
     slopes: Tensor  # the mean gradient of ln p along it, for each position asked about: [position, token, feature]
@@ -38,6 +38,12 @@ class Attribution(Tensor):
     written: Sequence[str] = ()
     read: Sequence[str] = ()
 
+    def __deepcopy__(self, memo: object) -> Tensor:
+        return self.clone()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return self.clone().__reduce_ex__(protocol)
+
     def _repr_html_(self) -> str:
         return str(display("notebook").attribution(self))
 
@@ -47,15 +53,19 @@ def explained_tokens(trace: Trace) -> list[int]:
     return trace.transcript.following.ids or trace["logits"][0].argmax(dim=-1).tolist()
 
 
+def blank(network: Transformer) -> Tensor:
+    """Zeros, which leave only the position. Where none is added, a norm would undo the fading, so the table's mean."""
+    table = network.embedding.weight.detach()
+    return table.mean(dim=0) if network.config.positions == "none" else torch.zeros_like(table[0])
+
+
 @torch.inference_mode(False)
 @torch.enable_grad()
 def integrate(network: Transformer, trace: Trace, positions: Sequence[int], points: int = POINTS) -> Path:
     """By Gauss–Legendre quadrature."""
-    step, stack = f"{trace.stacks[0]}.embedding", network.stack(trace.stacks[0])
-    table, tokens = network.embedding.weight.detach(), explained_tokens(trace)
-    start = table.mean(dim=0) * (table.shape[1] ** 0.5 if stack.scaled else 1)
+    step, tokens, start = f"{trace.stacks[0]}.embedding", explained_tokens(trace), blank(network)
     distance = trace[step][0] - start
-    nodes, widths = (torch.tensor(each, dtype=table.dtype) for each in leggauss(points))
+    nodes, widths = (torch.tensor(each, dtype=start.dtype) for each in leggauss(points))
     along, weights = torch.cat([torch.zeros(1), (nodes + 1) / 2]), torch.cat([torch.zeros(1), widths / 2])
     fed = trace.target_ids[: max(positions) + 1] if trace.source_ids else trace.target_ids
 

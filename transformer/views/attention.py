@@ -35,14 +35,16 @@ def clearest_head(trace: Trace, kind: str = "", only_layer: int | None = None) -
     layers = trace.attention_layers()
     kind = kind or list(layers)[-1]
     rows, columns = _words(trace, kind)
-    best, selection = -1.0, Selection(kind, only_layer or 0)
-    searched = range(layers[kind]) if only_layer is None else [only_layer]
-    for layer in searched if rows.any() and columns.any() else ():
-        weights = trace[attention_step(kind, layer)][0][:, rows][:, :, columns]
-        sharpness = weights.amax(dim=1).sum(dim=1)  # each key counts once, however many queries pile on it
-        if sharpness.max() > best:
-            best, selection = float(sharpness.max()), Selection(kind, layer, int(sharpness.argmax()))
-    return selection
+    if not (rows.any() and columns.any()):
+        return Selection(kind, only_layer or 0)
+    weights = [trace[attention_step(kind, layer)][0] for layer in range(layers[kind])]
+    if kind == "cross":  # a head may be sharp and look one word behind, so a weight counts as far as the others agree
+        consensus = torch.stack([each.mean(dim=0) for each in weights]).mean(dim=0)
+        weights = [each * consensus for each in weights]
+    peaks = torch.stack([each[:, rows].amax(dim=1) for each in weights])  # a key counts once, however many pile on it
+    sharpness = peaks[:, :, columns].sum(dim=2).nan_to_num()
+    layer = int(sharpness.amax(dim=1).argmax()) if only_layer is None else only_layer
+    return Selection(kind, layer, int(sharpness[layer].argmax()))
 
 
 def overview(trace: Trace) -> list[Payload]:

@@ -181,7 +181,7 @@ class Walk:
         left = self.address
         self.jump(name)
         if self.place.touring and self.attention_kind(self.address) != self.attention_kind(left):
-            self.show_clearest_head()
+            self.show_clearest_head(in_any_layer=self.address.role != "masked")
 
     def attention_kind(self, address: Address) -> str:
         if address.role == naming.NEXT_WORD:
@@ -190,10 +190,8 @@ class Walk:
         return kinds[address.stack, address.sublayer] if address.in_attention and address.role != "residual" else ""
 
     def show_clearest_head(self, in_any_layer: bool = True) -> None:
-        """The first attention stays in its layer, as the tour goes on through that."""
         if kind := self.attention_kind(self.address):
-            is_free = in_any_layer and (kind == "cross" or self.place.step == naming.NEXT_WORD)
-            found = clearest_head(self.trace, kind, None if is_free else self.layer)
+            found = clearest_head(self.trace, kind, None if in_any_layer else self.layer)
             self.act({"layer": found.layer, "head": found.head})
 
     def move(self, by: int) -> None:

@@ -36,8 +36,10 @@ def suggested(trace: Trace, model: Model) -> str:
         for other, _ in nearest_tokens(trace, token, CANDIDATES) if found else ():
             new = model.vocabulary.decode([other]).strip()
             is_alike = new.isalnum() and new.isascii() == word.isascii() and new.lower()[:3] != word.lower()[:3]
-            if is_alike and len(model.vocabulary.encode(before + new + after)) == len(read):
-                return before + new + after
+            donor = before + new + after
+            fits = is_alike and new not in text and len(model.vocabulary.encode(donor)) == len(read)
+            if fits and (model.family != "glass" or model.translate(donor) != trace.output):  # a large one is too slow
+                return donor
     return ""
 
 
