@@ -75,7 +75,7 @@ def edit_cell(page: Page, turn: int) -> float:
 def what_if(page: Page, turn: int) -> float:
     """A new sentence each time, so that the edited run is never one that the server remembers."""
     type_sentence(page, SENTENCES[turn + 1])
-    switch = page.get_by_text("The division by √d")
+    switch = page.get_by_text("The division by √d", exact=True)
     milliseconds = timed(page, switch.click, changed(page, text_of("[data-key=what-if-probabilities]")))
     settle(page)
     switch.click()
@@ -109,7 +109,7 @@ CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
     ("a step, 128 tokens", FROM_THE_TOP, LONG, step, None),
     ("a click, 128 tokens", SCORES, LONG, click, None),
     ("an edited table cell", "/norms?", SENTENCES[0], edit_cell, 4),
-    ("a what-if", "/what_if?", SENTENCES[0], what_if, 5),
+    ("a what-if", "/what_if?switches=positions", SENTENCES[0], what_if, 5),
     ("a click on a gradient", GRADIENT, SENTENCES[0], click, 3),
     (
         "a training step",
@@ -141,7 +141,7 @@ def main(wanted: str) -> None:
             megabytes = max(megabytes, app.megabytes())
             goal = f"(target {target}x)" if target else ""
             print(f"{name:22} {took:5.0f} ms / empty {baseline:3.0f} ms = {took / baseline:4.1f}x {goal}", flush=True)
-        print(f"server memory: {megabytes:.0f} MB (target 700)")
+        print(f"server memory: {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

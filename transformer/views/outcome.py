@@ -124,7 +124,7 @@ def _badges(visit: Visit) -> Block | None:
     badges: list[tuple[str, str, tuple[str, ...]]] = []
     if run.snapshot is not None:
         badges.append(("snapshot", say("shell.snapshot_badge", step=run.snapshot), ("snapshot", "taught", "picks")))
-    if run.lessons:
+    if run.lessons and not visit.counts_lessons:
         badges.append(("taught", say("shell.taught_badge", count=len(run.lessons)), ("taught", "picks")))
     if run.patch:
         badges.append(("patch", say("shell.patch_badge", **run.patch._asdict()), ("patch", "picks")))

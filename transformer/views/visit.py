@@ -43,6 +43,7 @@ class Visit:
     actions: list[Payload] = field(default_factory=list)
     carried: Run | None = None  # the run as it arrived, where the page starts from the plain one
     runs: bool = True  # false when the text cannot run; the bar says why
+    counts_lessons: bool = False  # the page itself does, and a new badge would move its button from under the pointer
     later: Payload | None = None
     ahead: list[Payload] = field(default_factory=list)  # likely actions, whose answers it fetches in advance
 

@@ -33,7 +33,7 @@ OTHER_SENTENCES = 4
 
 def teach(visit: Visit) -> Iterator[Block | None]:
     """The step itself is taken when the request arrives, since it changes the run."""
-    visit.run = visit.run.plain()
+    visit.run, visit.counts_lessons = visit.run.plain(), True
     say, run = visit.say, visit.run
     require_teachable(visit.model)
     target = lessons.right_translation(run)
@@ -51,7 +51,7 @@ def teach(visit: Visit) -> Iterator[Block | None]:
     now = replace(run, target=target)
     runs = {say("learning.before"): replace(now, lessons=())} | ({say("learning.after"): now} if run.lessons else {})
     lines: list[working.Line] = []
-    outputs = [model_output(visit, when, translation(visit, each, run.text)) for when, each in runs.items()]
+    outputs = [model_output(visit, when, visit.library.trace(each.free()).output) for when, each in runs.items()]
     yield blocks.row(*outputs, None if run.lessons else blocks.text(say("learning.teach_text"), "aside"), key="outputs")
     pictures = chances(visit, runs, lines), attention(visit, runs, lines), loss_curve(visit, now, lines)
     yield blocks.columns(*pictures, widths=(2, 4, 2))
