@@ -10,4 +10,7 @@ NAMES = (
     "what_if",
     "meaning",
     "learning",
+    "attention_by_hand",
+    "today",
+    "teachers",
 )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from transformer.errors import InputError
-from transformer.views import attention, standalone
+from transformer.views import attention, standalone, take_home, worksheet
 from transformer.views.sections.attention import read_place
 from transformer.views.visit import Visit
 
@@ -20,5 +20,8 @@ def all_weights(visit: Visit) -> bytes:
 FILES: dict[str, Callable[[Visit], bytes]] = {
     "attention.html": lambda visit: standalone.page(visit.trace, visit.language, read_place(visit)).encode(),
     "trace.safetensors": lambda visit: visit.trace.to_bytes(),
+    "tour.html": lambda visit: take_home.tour_page(visit).encode(),
+    "worksheet.html": lambda visit: worksheet.worksheet(visit).encode(),
+    "answer-key.html": lambda visit: worksheet.answer_key(visit).encode(),
     "weights.json": all_weights,
 }
