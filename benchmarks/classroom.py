@@ -1,6 +1,7 @@
 """A hundred visitors on one server on loopback, for five minutes, against one visitor alone."""
 
 import random
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -79,7 +80,9 @@ def teacher(server: Server, number: int, seconds: float) -> Report:
             visitor.do({"to": "teach"})
             visitor.finish()
             report.actions += 1
-            if str(100 + number) not in "".join(bar["label"][0] for bar in visitor.block("bars")["bars"]):
+            if str(100 + number) not in re.sub(
+                "[^0-9]", "", "".join(bar["label"] for bar in visitor.block("bars")["bars"])
+            ):
                 raise RuntimeError(f"visitor {number} was shown another's lesson")
     return Report(visitor.sightings, actions=report.actions)
 

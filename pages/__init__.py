@@ -1,16 +1,18 @@
 """One short script a page. Each defines `PAGE`: which sections make its screen."""
 
 NAMES = (
+    "course",
     "walkthrough",
     "attention",
     "norms",
     "why_attention",
+    "attention_by_hand",
     "positions",
-    "decoding",
     "what_if",
+    "decoding",
     "meaning",
     "learning",
-    "attention_by_hand",
     "today",
+    "glossary",
     "teachers",
 )

@@ -9,6 +9,7 @@ from transformer.views.run_link import FIELDS
 from transformer.views.screen import Request, answer
 
 PARTS = {
+    "course": [None],
     "walkthrough": [None],
     "attention": [None],
     "norms": [None],

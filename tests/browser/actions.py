@@ -24,6 +24,8 @@ def required(program):
 
 
 def press(page, name, role="button"):
+    if role == "link" and page.locator(".pages .menu").get_by_text(name, exact=True).count():
+        page.locator('[data-id="more"]').click()
     page.get_by_role(role, name=re.compile(f"^{re.escape(name)}( ?▾)?$")).first.click()
     settle(page)
 

@@ -44,7 +44,7 @@ def new_tab(browser):
 
 @pytest.fixture
 def visit(new_tab, server):
-    def open_app(path="/", url=server.url, **link):
+    def open_app(path="/walkthrough", url=server.url, **link):
         page = new_tab()
         page.goto(f"{url}{path}?{urlencode(link)}" if link else url + path)
         harness.settle(page)

@@ -36,7 +36,7 @@ def test_a_restart_loses_nothing(visit):
         click_cell(norms, 0, 0, 'svg[data-name="layer.output"]')
         expect(norms.locator(".line").first).to_contain_text("(42 + 99 + 2 + 7) / 4")
         expect(what_if.locator('[aria-label="Difference"] .digits text')).to_have_text(["0.00"] * 49)
-        press(tour, "Attention", "link")
+        press(tour, "Attention maps", "link")
         expect(tour.locator(".heat svg")).to_be_visible()
 
 
@@ -67,7 +67,7 @@ def test_one_failed_request_is_tried_again(new_tab, server, address):
 def test_failures_that_last_get_a_message(new_tab, server):
     page = new_tab()
     page.route("**/style.css", lambda route: route.abort())
-    page.goto(server.url)
+    page.goto(f"{server.url}/walkthrough")
     expect(page.get_by_role("alert")).to_contain_text("did not load", timeout=30_000)
     page.unroute("**/style.css")
     settle(page)
@@ -84,7 +84,7 @@ def test_back_forward_and_reload_give_the_same_view(visit):
     before = page.evaluate(entries)
     for _ in range(9):
         page.locator('[data-id="next"]').click()
-    page.get_by_role("link", name="Attention", exact=True).click()  # at once, with answers still on their way
+    page.get_by_role("link", name="Attention maps", exact=True).click()  # at once, with answers still on their way
     settle(page)
     click(page, '[data-id="decoder.2.3"]')
     page.go_back()
@@ -150,7 +150,7 @@ def test_see_this_step_shows_the_run_that_was_on_screen(visit, model, trace):
     step, edited = "encoder.1.self_attention.weights", model.run(CAT, edits=without(model.switches, ["positions"]))
     click_cell(page, 0, 1)
     assert shown_value(page) == pytest.approx(edited[step][0, 2, 0, 1].item(), abs=1e-3)
-    press(page, "Attention", "link")
+    press(page, "Attention maps", "link")
     expect(page.locator(".badge")).to_contain_text("Switched off: Positions")
     page.go_back()
     press(page, "Switch back on")

@@ -49,7 +49,7 @@ def norm(config: Config) -> nn.Module:
 def attention(scoring: str, config: Config) -> nn.Module:
     """Each variation overrides its own part of attention, and hands on to the next."""
     extras = {NormedHeads: config.normed_heads, GroupedAttention: config.key_value_heads not in (None, config.heads)}
-    kinds = [*(kind for kind, is_used in extras.items() if is_used), ATTENTIONS[scoring]]
+    kinds: list[type] = [*(kind for kind, is_used in extras.items() if is_used), ATTENTIONS[scoring]]
     combined = kinds[0] if len(kinds) == 1 else type("And".join(kind.__name__ for kind in kinds), tuple(kinds), {})
     return combined(config)
 

@@ -8,7 +8,8 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from transformer.catalogue import ENTRIES
+from transformer.catalogue import ENTRIES, LANGUAGES
+from transformer.views import glossary
 
 FOLDER = Path(__file__).parent / "browser"
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
@@ -16,10 +17,13 @@ PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 _WORDS = {key.removeprefix("browser."): entry for key, entry in ENTRIES.items() if key.startswith("browser.")}
+_GLOSSARY = {language: glossary.entries(language) for language in LANGUAGES}
 _IMPORT = re.compile(r'^(import .* from )"\./(.+)";$', re.MULTILINE)
 
 TEXTS = {path.name: path.read_text(encoding="utf-8") for path in sorted(FOLDER.iterdir()) if path.suffix in MEDIA_TYPES}
-TEXTS["catalogue.js"] = f"export const CATALOGUE = {json.dumps(_WORDS)};\n"
+TEXTS["catalogue.js"] = (
+    f"export const CATALOGUE = {json.dumps(_WORDS)};\nexport const GLOSSARY = {json.dumps(_GLOSSARY)};\n"
+)
 VERSION = sha256(repr((TEXTS, version("plotly"))).encode()).hexdigest()[:12]
 
 

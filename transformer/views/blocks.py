@@ -22,7 +22,7 @@ def view(kind: str, key: str, **data: Any) -> Block:
 
 
 def text(content: str, style: str = "") -> Block:
-    """The styles are "aside", "notice" and "problem"."""
+    """The styles are "lead", "aside", "notice" and "problem"."""
     return {"kind": "text", "text": content, "style": style}
 
 
@@ -38,7 +38,9 @@ def output(label: str, content: str | Sequence[Payload], remark: str = "") -> Bl
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], marked: int | None = None) -> Block:
-    return {"kind": "table", "header": header, "rows": [list(map(str, row)) for row in rows], "marked": marked}
+    """A cell may be a list of links. With "wordy", its words are our own: they wrap, and their symbols are typeset."""
+    cells = [[cell if isinstance(cell, list) else str(cell) for cell in row] for row in rows]
+    return {"kind": "table", "header": header, "rows": cells, "marked": marked}
 
 
 def progress(done: int, total: int, label: str) -> Block:

@@ -10,6 +10,7 @@ from transformer.running.model import Model
 from transformer.running.run import Run
 from transformer.views import blocks, lessons, standalone
 from transformer.views.bar import bar
+from transformer.views.course.navigation import navigation
 from transformer.views.examples import example_of, examples_for
 from transformer.views.link import FORMAT, Link
 from transformer.views.outcome import outcome
@@ -47,9 +48,7 @@ def answer(request: Request, pages: Mapping[str, Page], library: Library) -> Pay
         visit.place.mistakes.append(("page", request.page[:60], name))
     body = section(page.show, visit, name) if visit.runs or not page.needs_sentence else None
     top = blocks.group(
-        blocks.view(
-            "navigation", "navigation", pages=[[each, visit.say(f"shell.page_{each}")] for each in pages], current=name
-        ),
+        navigation(visit, pages, name),
         bar(visit, typed),
         *arrival.problems,
         *(outcome(visit) if visit.runs else ()),

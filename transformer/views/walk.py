@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from transformer.catalogue import phrase
 from transformer.model.config import Config
 from transformer.trace.address import ATTENTION_KINDS, Address
 from transformer.trace.arithmetic import Index
@@ -17,13 +18,14 @@ LONGEST_TRAIL = 200
 _ATTENTION = Address("", 0, "self_attention")
 TOUR = {
     **{role: Address(role=role) for role in ("tokens", "embedding", "positions", "input")},
-    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "weights", "heads")},
+    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat")},
     "attention_output": _ATTENTION.beside("output"),
     "residual": _ATTENTION.beside("residual"),
     "normalized": Address("", 0, "self_attention", "norm", "normalized"),
     "activation": Address("", 0, "feed_forward", role="activation"),
     "decoder_tokens": Address("decoder", role="tokens"),
     "masked": Address("decoder", 0, "self_attention", role="masked"),
+    "padding": _ATTENTION.beside("masked"),
     "cross_k": Address("decoder", 0, "cross_attention", role="k"),
     "cross_weights": Address("decoder", 0, "cross_attention", role="weights"),
     "probabilities": Address(role="probabilities"),
@@ -45,6 +47,7 @@ class Place:
     written: int = 0  # the decoder position shown at the last stop
     touring: bool = True
     columns: bool = False
+    code: bool = False  # shows the line of source, and the tensors' names
     whole: bool = False
     finding: int | None = None  # the one beside the picture whose arithmetic is shown
     trail: list[tuple[str, Index]] = field(default_factory=list)  # the way back along followed operands
@@ -76,8 +79,12 @@ class Walk:
         """How the keys of a step's title and text begin."""
         return f"steps.{naming.lesson(self.trace, name)}"
 
-    def label(self, name: str) -> str:
-        return self.addresses[name].role
+    def label(self, name: str, language: str) -> str:
+        """A word or two, for its button."""
+        return phrase(f"walkthrough.chip_{self.addresses[name].role}", language)
+
+    def title(self, name: str, language: str) -> str:
+        return phrase(f"{self.lesson(name)}_title", language)
 
     def is_listed(self, name: str) -> bool:
         """Whether it has a button among the steps of its box."""
@@ -138,13 +145,15 @@ class Walk:
     def in_layer(self, layer: int) -> str:
         return self.address.in_layer(layer).name
 
+    def tour_step(self, key: str) -> str:
+        """The step of one of the tour's stops, which this model may lack."""
+        stop, first = TOUR[key], self.addresses[self.names[0]].stack
+        address = stop if stop.stack or stop.name in self.order else stop._replace(stack=first)
+        return address.in_layer(min(self.place.layer, self.depth(address) - 1)).name
+
     def stops(self) -> dict[str, str]:
         """The tour for this model, in the order computed: step → the key of what to try there."""
-        first = self.addresses[self.names[0]].stack
-        stops: dict[str, str] = {}
-        for key, stop in TOUR.items():
-            address = stop if stop.stack or stop.name in self.order else stop._replace(stack=first)
-            stops.setdefault(address.in_layer(min(self.place.layer, self.depth(address) - 1)).name, f"tour.{key}")
+        stops = {self.tour_step(key): f"tour.{key}" for key in reversed(TOUR)}  # of two at one step, the first
         return {name: stops[name] for name in self.names if name in stops}
 
     def route(self) -> list[str]:
@@ -238,5 +247,5 @@ class Walk:
                 place.focus["head"] = head
             case {"written": int(position)} if 0 <= position < len(self.trace.target_ids):
                 place.written = position
-            case {"switch": "touring" | "columns" | "whole" as switch}:
+            case {"switch": "touring" | "columns" | "code" | "whole" as switch}:
                 setattr(place, switch, not getattr(place, switch))

@@ -2,13 +2,28 @@
 
 from transformer.catalogue import phrase
 from transformer.text.vocabulary import Vocabulary
-from transformer.views import naming
+from transformer.views import blocks, naming
 from transformer.views.next_word import next_word_scene
 from transformer.views.panel import Payload
 from transformer.views.reading import with_reading
 from transformer.views.scene import lesson_text, parameter_scene, step_scene
 from transformer.views.sheet import Sheet
 from transformer.views.walk import Walk
+
+# Where a stop of the tour leads: the question that is answered there, its page, and its part.
+EXPERIMENTS = {
+    "tour.embedding": ("meaning.map_question", "meaning", "map"),
+    "tour.positions": ("positions.order_question", "positions", "order"),
+    "tour.scaled": ("why.root_d_question", "why_attention", "root_d"),
+    "tour.heads": ("tour.by_hand", "attention_by_hand", None),
+    "tour.concat": ("what_if.rank_heads_question", "what_if", "rank_heads"),
+    "tour.residual": ("what_if.switch_off_question", "what_if", "switch_off"),
+    "tour.normalized": ("shell.page_norms", "norms", None),
+    "tour.masked": ("decoding.masks_question", "decoding", "masks"),
+    "tour.cross_weights": ("meaning.why_question", "meaning", "why"),
+    "tour.probabilities": ("meaning.lens_question", "meaning", "lens"),
+    "tour.next_word": ("decoding.by_hand_question", "decoding", "by_hand"),
+}
 
 
 def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
@@ -34,6 +49,7 @@ def around(scene: Payload, walk: Walk, language: str) -> Payload:
     stop = walk.stops().get(place.step) if place.touring and not place.parameter else None
     columns = walk.boxes(language)
     siblings = [name for column in columns for box in column["boxes"] if box["on"] for name in box["steps"]]
+    back = place.trail[-1][0] if place.trail else place.step if place.parameter else ""
     last_token = place.step != naming.NEXT_WORD or place.written == len(trace.target_ids) - 1
     return {
         "scene": scene,
@@ -41,12 +57,13 @@ def around(scene: Payload, walk: Walk, language: str) -> Payload:
         "whereabouts": (place.parameter or place.step)
         + (f" · {phrase('browser.head_number', language, number=head)}" if by_head else ""),
         "attempt": lesson_text(stop, language, place.columns) if stop else "",
+        "experiment": _experiment(stop, language),
         "diagram": columns,
         "siblings": [
-            {"step": name, "label": walk.label(name), "role": naming.colour(trace, name)}
+            {"step": name, "label": walk.label(name, language), "role": naming.colour(trace, name)}
             for name in filter(walk.is_listed, siblings)
         ],
-        "route": [phrase(f"{walk.lesson(name)}_title", language) for name in route] if place.touring else route,
+        "route": route if place.code and not place.touring else [_listed(walk, name, language) for name in route],
         "position": walk.position(),
         "atEnd": place.step == route[-1] and last_token,
         "layer": walk.layer,
@@ -55,6 +72,23 @@ def around(scene: Payload, walk: Walk, language: str) -> Payload:
         "heads": heads,
         "touring": place.touring,
         "columns": place.columns,
+        "code": place.code,
         "whole": place.whole,
-        "back": place.trail[-1][0] if place.trail else place.step if place.parameter else "",
+        "back": walk.title(back, language) if back in walk.order and not place.code else back,
     }
+
+
+def _listed(walk: Walk, name: str, language: str) -> str:
+    """In the list of all steps, a title comes up in every layer."""
+    address, title = walk.addresses[name], walk.title(name, language)
+    if walk.place.touring or not address.stack:
+        return title
+    layer = "" if address.layer is None else f" {address.layer}"
+    return f"{phrase(f'walkthrough.{address.stack}', language)}{layer} · {title}"
+
+
+def _experiment(stop: str | None, language: str) -> Payload | None:
+    if stop not in EXPERIMENTS:
+        return None
+    question, page, part = EXPERIMENTS[stop]
+    return blocks.link(f"{phrase(question, language)} →", page, {"part": part})

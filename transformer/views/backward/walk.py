@@ -1,5 +1,6 @@
 """A place in the backward pass. It runs from the loss down to the embeddings."""
 
+from transformer.catalogue import phrase
 from transformer.labs.teaching import steepest
 from transformer.model.config import Config
 from transformer.trace.address import Address, gradient_of
@@ -64,8 +65,11 @@ class BackwardWalk(Walk):
         address = self.address.in_layer(layer)
         if self.trace.address(name).forward.name in self.trace:
             return self.nearest(self.trace.address(name).in_layer(layer).name)
+        symbol = naming.symbol_in(self.trace, name)
         alike = [
-            each for each in self.names if self.addresses[each] == address and self.label(each) == self.label(name)
+            each
+            for each in self.names
+            if self.addresses[each] == address and naming.symbol_in(self.trace, each) == symbol
         ]
         return alike[-1] if alike else name
 
@@ -101,11 +105,13 @@ class BackwardWalk(Walk):
             return f"backward.{lesson_of(self.trace, name)}"
         return f"backward.{name}" if name in SCORING else super().lesson(name)
 
-    def label(self, name: str) -> str:
+    def label(self, name: str, language: str) -> str:
         address = self.trace.address(name)
         if address.forward.name in self.trace.parameters:
             return naming.symbol_in(self.trace, address.forward.name)
-        return "∇" * (address.gradient and address.role in SCORING) + address.role
+        return "∇" * (address.gradient and address.role in SCORING) + phrase(
+            f"walkthrough.chip_{address.role}", language
+        )
 
     def is_listed(self, name: str) -> bool:
         return name == self.place.step or not name.endswith(".bias")

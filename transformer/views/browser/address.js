@@ -3,7 +3,8 @@
 /** @import { Changes, Spot, Values } from "./types" */
 
 export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught", "controls", "chat"];
-const ON_EVERY_PAGE = ["lang", "notation"];
+const ON_EVERY_PAGE = ["lang", "notation", "code"];
+const OF_A_STEP = ["step", "tour", "layer", "head", "cell"]; // released links to the walkthrough are at the root
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only
 const BETWEEN_WRITES = 150; // Safari allows 100 in ten seconds
 
@@ -56,9 +57,11 @@ export function addressBar(pages, realHistory) {
     read() {
       unwritten = null;
       if (history.state?.spot && new URL(href(history.state.spot)).href === location.href) return history.state.spot;
-      const page = location.pathname.slice(BASE.pathname.length) || pages[0];
+      const query = new URLSearchParams(location.search);
+      const atRoot = !query.has("stop") && OF_A_STEP.some((name) => query.has(name)) ? "walkthrough" : pages[0];
+      const page = location.pathname.slice(BASE.pathname.length) || atRoot;
       const lang = navigator.language.toLowerCase().startsWith("zh") ? "zh" : "en";
-      return changed({ page, run: {}, place: { lang } }, Object.fromEntries(new URLSearchParams(location.search)));
+      return changed({ page, run: {}, place: { lang } }, Object.fromEntries(query));
     },
 
     /** @param {Spot} spot */

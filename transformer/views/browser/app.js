@@ -9,6 +9,7 @@ import { credit } from "./downloads.js";
 import { uncoverPickedCell } from "./matrix.js";
 import { askOnce, patiently } from "./server.js";
 import { requestFor, session } from "./session.js";
+import { leadFromTerms } from "./terms.js";
 import { say, speak } from "./words.js";
 
 /**
@@ -67,10 +68,10 @@ export function start({ pages }, realHistory) {
 
   /** @param {Answer} answer */
   async function show(answer) {
-    const isNewPage = answer.page !== latest?.page;
+    const isNewPage = answer.page !== latest?.page || answer.place.stop !== latest.place.stop;
     const drawn = draw(answer);
     if (isNewPage) {
-      root.querySelector(".pages [aria-current]").scrollIntoView({ inline: "center" });
+      for (const each of root.querySelectorAll(":is(.pages, .stops) :is(.here, [aria-current])")) each.scrollIntoView({ inline: "center", block: "nearest" });
       root.scrollIntoView();
     }
     document.title = answer.title;
@@ -110,6 +111,7 @@ export function start({ pages }, realHistory) {
     changing: (name) => visit.jobs().some(({ changes }) => changes && name in changes),
   };
 
+  leadFromTerms(app);
   speak(visit.spot().place.lang === "zh" ? "zh" : "en");
   realHistory.onBack = () => {
     visit.restartAt(address.read());

@@ -8,6 +8,7 @@ import { tableOf } from "./matrix.js";
 import { floatsOf, printed } from "./numbers.js";
 import { MEAN, headName, overview } from "./overview.js";
 import { panels } from "./panels.js";
+import { withTerms } from "./terms.js";
 import { isolated, say } from "./words.js";
 
 const LINES_WIDTH = 330;
@@ -76,7 +77,7 @@ export function attention(root, send, app) {
     const view = [data.run, id, hide, room, token];
     const title = `${say(kind)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
     const weights = weightsPanel(map, kind, title, [token, name === "weights" && index?.[0] === token ? index[1] : -1]);
-    meaning.textContent = say(`${kind}_meaning`);
+    meaning.replaceChildren(...withTerms(say(`${kind}_meaning`)));
     note.textContent = sumsNote(map, kind === "given", Boolean(app));
     refresh("heat", [...view, weights.index], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
     heat.style.maxWidth = `${width}px`;

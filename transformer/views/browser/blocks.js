@@ -2,6 +2,7 @@
 // @ts-check
 /** @import { App, Block, Drawn } from "./types" */
 import { CONTROLS } from "./controls.js";
+import { COURSE } from "./course.js";
 import { html } from "./dom.js";
 import { PICTURES } from "./pictures.js";
 import { PROSE } from "./prose.js";
@@ -43,7 +44,7 @@ function popover(app) {
 }
 
 /** @type {Record<string, (app: App, first: Block) => Drawn>} */
-const KINDS = { group, popover, ...PROSE, ...CONTROLS, ...PICTURES };
+const KINDS = { group, popover, ...PROSE, ...COURSE, ...CONTROLS, ...PICTURES };
 
 /** @param {HTMLElement} parent @param {App} app */
 export function blockList(parent, app) {

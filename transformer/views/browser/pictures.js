@@ -11,6 +11,7 @@ import { norms } from "./norms.js";
 import { panels } from "./panels.js";
 import { schedule } from "./schedule.js";
 import { walkthrough } from "./walkthrough.js";
+import { whole } from "./whole.js";
 
 /** @typedef {(root: HTMLElement, send: (action: Action) => void, app: App) => (data: any, pending: Action[]) => unknown} View */
 
@@ -75,5 +76,6 @@ export const PICTURES = {
   bars: picture(redrawn((data, width, app) => bars(data, Math.min(width, 640), data.pickable && app.set))),
   chips: picture(redrawn((data, _, app) => chips(data, (/** @type {number} */ at) => app.set({ [data.key]: String(at) })))),
   panels: picture(redrawn((data, width, app) => panels(data.panels, { width, height: data.height, onPick: (name, index) => app.set({ why: [name, ...index].join(",") }) }))),
+  whole: picture(redrawn(whole)),
   working: picture(redrawn((data, _, app) => leadingOn(data, app))),
 };

@@ -1,13 +1,14 @@
-// Blocks of words: text, tables, links and the navigation.
+// Blocks of words: text, tables and links.
 // @ts-check
 /** @import { App, Block, Changes, Drawn } from "./types" */
-import { html } from "./dom.js";
+import { html, typeset } from "./dom.js";
+import { withTerms } from "./terms.js";
 
 /**
  * A block that is built anew whenever its data changes.
  * @param {(block: Block, app: App) => Node} build @returns {(app: App) => Drawn}
  */
-const rebuilt = (build) => (app) => {
+export const rebuilt = (build) => (app) => {
   const element = html("div");
   let shown = "";
   return {
@@ -19,8 +20,8 @@ const rebuilt = (build) => (app) => {
 };
 
 /** Its address is brought up to date just before it can be used, so it also opens in a new tab.
- * @param {App} app @param {string} page @param {Changes | undefined} values @param {object} attributes @param {string} label */
-function pageLink(app, page, values, attributes, label) {
+ * @param {App} app @param {string} page @param {Changes | undefined} values @param {object} attributes @param {...(Node | string)} label */
+export function pageLink(app, page, values, attributes, ...label) {
   const aim = () => { link.href = app.href(page, values); };
   const link = html("a", {
     ...attributes, href: app.href(page, values), onpointerdown: aim, onfocus: aim,
@@ -41,11 +42,18 @@ function outputPiece(app, { text, hint, page, values }) {
   return [text.slice(0, text.length - word.length), pageLink(app, page, values, { class: "unsure", title: hint }, word)];
 }
 
-/** @param {string} tag @param {string[]} cells @param {boolean} [marked] */
-const tableRow = (tag, cells, marked) => html("tr", { class: marked && "marked" }, cells.map((cell) => html(tag, {}, cell)));
+/** @param {Block} block @param {App} app */
+function table({ header, rows, marked, wordy }, app) {
+  const toPage = (/** @type {Block} */ { page, values, label }) => [pageLink(app, page, values, {}, label), " "];
+  const filled = (/** @type {string | Block[]} */ cell) => (typeof cell !== "string" ? cell.map(toPage) : wordy ? typeset(cell) : cell);
+  /** @param {string} tag @param {(string | Block[])[]} cells @param {boolean} [isMarked] */
+  const line = (tag, cells, isMarked) => html("tr", { class: isMarked && "marked" }, cells.map((cell) => html(tag, {}, filled(cell))));
+  const body = rows.map((/** @type {string[]} */ row, /** @type {number} */ at) => line("td", row, at === marked));
+  return html("div", { class: "scrolls" }, html("table", { class: wordy ? "plain wordy" : "plain" }, line("th", header), body));
+}
 
 export const PROSE = {
-  text: rebuilt(({ text, style }) => html("p", { class: `text ${style}`, role: style === "problem" && "alert" }, text)),
+  text: rebuilt(({ text, style }) => html("p", { class: `text ${style}`, role: style === "problem" && "alert" }, style === "problem" ? text : withTerms(text))),
   heading: rebuilt(({ text }) => html("h2", {}, text)),
   link: rebuilt(({ label, page, values }, app) => pageLink(app, page, values, {}, label)),
   progress: rebuilt(({ done, total, label }) => html("label", {}, html("progress", { value: done, max: total }), label)),
@@ -53,13 +61,5 @@ export const PROSE = {
     "p", { class: "text output" },
     html("small", {}, label), " ", html("b", {}, pieces.map((/** @type {any} */ each) => outputPiece(app, each))), " ", html("small", {}, remark),
   )),
-  table: rebuilt(({ header, rows, marked }) => html(
-    "div", { class: "scrolls" },
-    html("table", { class: "plain" }, tableRow("th", header), rows.map((/** @type {string[]} */ row, /** @type {number} */ at) => tableRow("td", row, at === marked))),
-  )),
-  navigation: rebuilt(({ pages, current }, app) => html(
-    "nav", { class: "pages" },
-    html("img", { src: new URL("logo.svg", import.meta.url), alt: "" }),
-    pages.map((/** @type {string[]} */ [page, label]) => pageLink(app, page, undefined, { "aria-current": page === current && "page", "data-id": `page-${page}` }, label)),
-  )),
+  table: rebuilt(table),
 };

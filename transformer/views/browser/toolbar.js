@@ -14,6 +14,12 @@ function chooser(label, onChoose) {
   return list;
 }
 
+// −1 or 1, unless the key is not an arrow or is meant for something else.
+export function arrowMove(event) {
+  const inUse = event.target.closest?.("input:not([type=checkbox]), textarea") || document.querySelector(":popover-open, [role=dialog], [role=menu]");
+  return inUse || event.isComposing || event.defaultPrevented || event.altKey || event.metaKey ? 0 : { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+}
+
 export function toolbar(send) {
   let state;
   let timer = null;
@@ -30,6 +36,7 @@ export function toolbar(send) {
   const layer = chooser(say("layer"), (chosen) => send({ layer: chosen }));
   const head = chooser(say("head"), (chosen) => send({ head: chosen }));
   const notation = button("notation", "", () => send({ switch: "columns" }), { title: say("notation") });
+  const code = button("code", say("code"), () => send({ switch: "code" }), { title: say("code_hint") });
   const tour = button("tour", "", () => send({ switch: "touring" }));
   const count = html("span", { class: "count" });
   steps.className = "steps";
@@ -37,14 +44,13 @@ export function toolbar(send) {
     "div", { class: "toolbar row" },
     button("previous", say("previous"), () => send({ move: -1 })),
     button("next", say("next"), () => send({ move: 1 }), { class: "primary" }),
-    html("div", { class: "more row" }, play, scrubber, count, steps, layer, head, notation, tour),
+    html("div", { class: "more row" }, play, scrubber, count, steps, layer, head, notation, code, tour),
   );
 
   const onKey = (event) => {
     if (!element.isConnected) return document.removeEventListener("keydown", onKey);
-    const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const inUse = event.target.closest?.("input:not([type=checkbox]), textarea") || document.querySelector(":popover-open, [role=dialog], [role=menu]");
-    if (!move || inUse || event.isComposing || event.defaultPrevented || event.altKey || event.metaKey) return;
+    const move = arrowMove(event);
+    if (!move || state.guided) return;
     event.preventDefault(); // or a closed list would move too; an open one keeps its keys to itself
     send({ move });
   };
@@ -59,6 +65,7 @@ export function toolbar(send) {
     layer.show(range(state.layers).map((number) => say("layer_number", { number })), state.layer);
     head.show(range(state.heads).map((number) => say("head_number", { number })), state.head);
     notation.textContent = say(state.columns ? "in_columns" : "in_rows");
+    code.ariaPressed = String(state.code);
     tour.textContent = say(state.touring ? "all_steps" : "take_tour");
   }
   return { element, update };

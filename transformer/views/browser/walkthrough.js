@@ -6,27 +6,35 @@ import { drawDiagram } from "./diagram.js";
 import { button, clamp, html, typeset } from "./dom.js";
 import { downloadMenu } from "./downloads.js";
 import { panels } from "./panels.js";
+import { pageLink } from "./prose.js";
 import { reading } from "./reading.js";
 import { slide } from "./slide.js";
+import { withTerms } from "./terms.js";
 import { toolbar } from "./toolbar.js";
 import { say } from "./words.js";
 
 const BARS_WIDTH = 280;
 const PHONE = 520;
 
-function introduction(data, send) {
-  const { scene, siblings, step, attempt } = data;
+// A caption is a tensor's name and shape, and then its head.
+function withoutCode(scene) {
+  const unnamed = (item) => (item.caption ? { ...item, caption: item.caption.split(" · ")[1] ?? "" } : item);
+  return { ...scene, source: null, panels: scene.panels.map(unnamed) };
+}
+
+function introduction(data, send, app) {
+  const { scene, siblings, step, attempt, experiment } = data;
   const saving = downloadMenu(say("slide"), () => data.whereabouts, () => slide(data));
   const sibling = (each) =>
     button(`sibling-${each.step}`, each.label, () => send({ step: each.step }), { class: each.role, "aria-pressed": String(each.step === step) });
   return [
     html("div", { class: "row heading" }, html("h3", {}, scene.title), siblings.length > 1 && html("div", { class: "chips row" }, siblings.map(sibling)), saving),
-    html("p", {}, scene.text),
-    attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), attempt),
-    scene.source && html(
+    html("p", {}, withTerms(scene.text)),
+    attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), attempt, " ", experiment && pageLink(app, experiment.page, experiment.values, {}, experiment.label)),
+    scene.formula && html(
       "div", { class: "row definition" },
       scene.formula.length > 0 && html("span", { class: "formula" }, scene.formula.map(([text, role]) => html("span", { class: role }, typeset(text)))),
-      html("code", {}, html("small", {}, `${scene.source.file}:${scene.source.line}`), scene.source.code),
+      scene.source && html("code", {}, html("small", {}, `${scene.source.file}:${scene.source.line}`), scene.source.code),
     ),
     scene.reading && reading(scene.reading, send),
   ];
@@ -76,10 +84,12 @@ export function walkthrough(root, send, app) {
   const stage = html("div", { class: "stage" });
   root.append(html("div", { class: "walkthrough" }, map, html("div", { class: "main" }, controls.element, stage)));
 
-  return (data, pending) => {
+  return (sent, pending) => {
+    const data = sent.code ? sent : { ...sent, scene: withoutCode(sent.scene) };
+    root.classList.toggle("guided", Boolean(data.guided));
     controls.update(data, pending.length === 0);
     drawDiagram(map, data, send);
-    stage.replaceChildren(html("div", {}, introduction(data, send)));
+    stage.replaceChildren(html("div", {}, introduction(data, send, app)));
     const { width, bottom: onScreen } = stage.getBoundingClientRect();
     const bottom = onScreen - root.closest(".glass").getBoundingClientRect().top; // however far the page is scrolled
     const labelsAndArithmetic = 169 + 26 * clamp(data.scene.arithmetic?.length ?? 1, 1, 5);

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from transformer.running.run import Run
-from transformer.views import blocks, lessons
+from transformer.views import blocks, controls, lessons
 from transformer.views.backward.scene import gradient_scene
 from transformer.views.backward.sheet import BackwardSheet
 from transformer.views.backward.walk import SCORING, BackwardWalk, first_place
+from transformer.views.link import Link
+from transformer.views.run_link import DECODING
 from transformer.views.scene import step_scene
 from transformer.views.sections.walkthrough import block, walked
 from transformer.views.visit import Visit
@@ -18,6 +20,15 @@ def scored_run(visit: Visit) -> Run:
     """Against the right translation if one is known, and else against what the model wrote."""
     target = lessons.right_translation(visit.run) if visit.model.config.decoder_layers else None
     return replace(visit.run, target=target, backward=True)
+
+
+def target_box(visit: Visit, hint: str) -> blocks.Block | None:
+    """For the translation that the loss is measured against. `hint` is the key of what it says while empty."""
+    if not visit.model.config.decoder_layers:
+        return None
+    right = Link({"target": lessons.right_translation(visit.run) or ""})
+    label = visit.say("learning.right")
+    return controls.textbox(right, "target", label, placeholder=visit.say(hint), clears=DECODING).block
 
 
 def backward(visit: Visit) -> Iterator[blocks.Block]:

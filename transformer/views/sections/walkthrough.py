@@ -48,6 +48,7 @@ def read_place(visit: Visit, kind: type[Walk], trace: Trace, usual: Place) -> Wa
     place = replace(
         usual, step=link.get("from", step), columns=link.choice("notation", ("rows", "columns")) == "columns"
     )
+    place.code = link.flag("code")
     place.trail = [_crumb(each) for each in link.get("_trail").split()[-LONGEST_TRAIL:]]
     walk = kind(place, trace, visit.model.config)
     if step in trace.parameters:
@@ -83,6 +84,7 @@ def write_place(walk: Walk, link: Link) -> None:
         written=place.written if place.step == naming.NEXT_WORD or place.trail else None,
         tour=place.touring,
         notation="columns" if place.columns else None,
+        code=place.code or None,
         **{"from": place.step if place.parameter else None},
         _focus=[place.focus.get(axis, "") for axis in FOCUS],
         _trail=" ".join(f"{name}@{written(cell)}" for name, cell in place.trail) or None,

@@ -1,0 +1,80 @@
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from benchmarks.harness import settle
+from tests.browser.actions import click, press, shown_value, step_of
+from transformer.views.course.path import CHAPTERS
+
+RELEASED = {
+    "/?step=next_word": "walkthrough",
+    "/?model=pocket&step=encoder.0.self_attention.scores&cell=0,0,1,2&notation=columns": "walkthrough",
+    "/?tour=off": "walkthrough",
+    "/why_attention?part=root_d": "why_attention",
+    "/positions?part=order&text=Tom+loves+Mary.": "positions",
+    "/decoding?part=masks": "decoding",
+    "/what_if?part=rank_heads": "what_if",
+}
+
+
+def stop_of(page):
+    return dict(parse_qsl(urlsplit(page.url).query))["stop"]
+
+
+def test_released_addresses_open_what_they_name(new_tab, server):
+    page = new_tab()
+    for link, name in RELEASED.items():
+        page.goto(server.url + link)
+        settle(page)
+        assert page.locator(".pages [aria-current]").get_attribute("data-id") == f"page-{name}"
+        assert set(parse_qsl(urlsplit(link).query)) < set(parse_qsl(urlsplit(page.url).query))
+        assert page.locator(".problem, .notice:has-text('link')").count() == 0
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_first_screen_fits_and_a_line_has_its_arithmetic(visit, language):
+    page = visit("/", lang=language)
+    assert page.locator(".pages").evaluate("line => line.scrollWidth <= line.clientWidth")
+    assert page.locator("a.primary").count() == 1
+    assert page.locator(".contents a").last.bounding_box()["y"] < 740
+    assert page.locator(".links path").count() >= 6
+    click(page, '[data-id="query-3"]')
+    assert 0.2 < shown_value(page) <= 1
+
+
+def test_a_chapter_is_ticked_off_and_the_browser_remembers(visit, server):
+    page = visit("/")
+    press(page, "Begin the course →", "link")
+    assert (step_of(page), page.locator("code").count()) == ("encoder.tokens", 0)
+    press(page, "Code")
+    for stop in [*CHAPTERS["seq2seq"][2:], "waiting"]:
+        page.keyboard.press("ArrowRight")
+        settle(page)
+        assert stop_of(page) == stop
+        assert stop != "embedding" or "table(ids)" in page.locator("code").inner_text()
+    page.goto(server.url)
+    settle(page)
+    assert page.locator(".pages i").all_inner_texts()[:2] == ["✓", "2"]
+    click(page, '[data-id="course-continue"]')
+    assert stop_of(page) == "waiting"
+
+
+def test_a_term_opens_its_definition_and_leads_on(visit):
+    page = visit("/", stop="scores")
+    page.locator('[data-term="query"]').first.click()
+    assert "qⁱ" in page.locator(".term-card").inner_text()
+    press(page, "See it in the course")
+    assert stop_of(page) == "q"
+
+
+def test_a_wrong_answer_is_explained_and_a_right_one_worked_out(visit):
+    page = visit("/", stop="check_decoder")
+    card = page.locator('[data-key="masked_moves"]')
+    for box in card.get_by_role("checkbox").all():
+        box.check()
+    card.get_by_role("button", name="Check").click()
+    assert card.get_by_role("alert").inner_text() == "That would be so without the causal mask."
+    page.locator('[data-key="masked_weight"] input').fill("0")
+    page.keyboard.press("Enter")
+    settle(page)
+    assert (page.locator(".text.right").count(), shown_value(page)) == (1, 0)

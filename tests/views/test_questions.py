@@ -1,0 +1,164 @@
+"""The questions are answered here as a student would: from the words and numbers on the screen."""
+
+import math
+import re
+from statistics import fmean, pstdev, stdev
+
+import pytest
+
+from benchmarks.visitor import flattened
+from tests.screens import Screen
+from tests.sentences import AWKWARD
+from transformer.catalogue import phrase
+from transformer.labs.marking import RIGHT, UNREAD, WRONG, Number
+from transformer.ui import hosting
+from transformer.views.course.questions.cards import ASKED
+
+SENTENCES = ["我有一只猫。", "Where is the train station?", "他每天早上都喝两杯咖啡，然后去上班。"]
+
+
+class Card:
+    def __init__(self, name, **link):
+        chapter = next(chapter for chapter, names in ASKED.items() if name in names)
+        self.name, self.screen = name, Screen("course", stop=f"check_{chapter}", **link)
+        self.blocks = self.inside(self.screen)
+        self.entry = next(block for block in self.blocks if block.get("key", "").startswith("_answer"))
+        unquoted = re.sub("“[^”]*”", "", self.blocks[1]["text"]).replace("−", "-")
+        self.numbers = [float(each) for each in re.findall(r"-?\d+\.?\d*(?:e-?\d+)?", unquoted)]
+        self.options = [option for option, _ in self.entry.get("options", [])]
+
+    def inside(self, screen):
+        return list(flattened([next(block for block in screen.blocks if block.get("key") == self.name)]))
+
+    @property
+    def table(self):
+        rows = next(block for block in self.blocks if block["kind"] == "table")["rows"]
+        return [[float(cell.replace("−", "-")) for cell in row[1:]] for row in rows]
+
+    def told(self, answer):
+        typed = ",".join(map(str, answer)) if isinstance(answer, list | range) else f"{answer:.4g}"
+        typed = str(answer) if isinstance(answer, int) else typed
+        answered = self.screen.then({"to": self.entry["key"]}, **{self.entry["key"]: typed})
+        return next(block["text"] for block in self.inside(answered) if block.get("style") in ("right", "problem"))
+
+
+def layer_norm(card, deviation=pstdev, down=False):
+    feature = int(card.numbers[-1])
+    among = [row[feature] for row in card.table] if down else card.table[0]
+    return (card.table[0][feature] - fmean(among)) / deviation(among)
+
+
+def middle(card):
+    return (len(card.options) - 1) // 2
+
+
+BY_HAND = {
+    "runs": {RIGHT: lambda card: card.blocks[1]["text"].count("“") + 1},
+    "rnn_moves": {RIGHT: lambda card: range(middle(card), len(card.options))},
+    "cnn_moves": {
+        RIGHT: lambda card: range(middle(card) - 1, middle(card) + 2),
+        "as_attention": lambda card: card.options,
+    },
+    "attention_moves": {RIGHT: lambda card: card.options},
+    "scaled": {
+        RIGHT: lambda card: card.numbers[0] / math.sqrt(card.numbers[2]),
+        "d_for_root": lambda card: card.numbers[0] / card.numbers[2],
+        "whole_width": lambda card: card.numbers[0] / math.sqrt(card.numbers[1]),
+    },
+    "softmax": {
+        RIGHT: lambda card: math.exp(card.numbers[0]) / card.numbers[1],
+        "wrong_axis": lambda card: math.exp(card.numbers[0]) / card.numbers[2],
+    },
+    "weight_count": {RIGHT: lambda card: int(card.numbers[0] ** 2 * card.numbers[1])},
+    "heads_move": {RIGHT: lambda card: [middle(card)], "shared_heads": lambda card: card.options},
+    "blended": {RIGHT: lambda card: int(card.numbers[-1])},
+    "swapped": {RIGHT: lambda card: [0]},
+    "code_cell": {RIGHT: lambda card: math.sin(card.numbers[-1] / 10000 ** (card.numbers[-2] / card.numbers[-3]))},
+    "layer_norm": {
+        RIGHT: layer_norm,
+        "n_less_one": lambda card: layer_norm(card, stdev),
+        "batch_axis": lambda card: layer_norm(card, down=True),
+    },
+    "batch_moves": {RIGHT: lambda card: [0, 2, 4], "layer_axis": lambda card: [0, 1]},
+    "feed_forward_moves": {RIGHT: lambda card: [middle(card)]},
+    "masked_weight": {RIGHT: lambda card: 0},
+    "masked_moves": {RIGHT: lambda card: range(middle(card), len(card.options)), "no_mask": lambda card: card.options},
+    "cross_keys": {RIGHT: lambda card: int(card.numbers[0])},
+    "cosine": {RIGHT: lambda card: card.numbers[0] / card.numbers[1] / card.numbers[2]},
+    "loss": {RIGHT: lambda card: -math.log(card.numbers[0]), "base_ten": lambda card: -math.log10(card.numbers[0])},
+    "logit_gradient": {RIGHT: lambda card: (card.numbers[1] - 1) / card.numbers[0]},
+    "descent": {RIGHT: lambda card: -math.prod(card.numbers), "uphill": lambda card: math.prod(card.numbers)},
+    "cache_moves": {RIGHT: lambda card: card.options[-1:]},
+    "cache_size": {RIGHT: lambda card: int(2 * math.prod(card.numbers))},
+    "rms_norm": {
+        RIGHT: lambda card: card.table[0][int(card.numbers[-1])] / math.sqrt(fmean(x * x for x in card.table[0])),
+        "mean_subtracted": layer_norm,
+    },
+}
+
+
+@pytest.mark.parametrize("text", SENTENCES)
+@pytest.mark.parametrize("name", BY_HAND)
+def test_the_answer_by_hand_is_right_and_each_known_mistake_is_named(name, text):
+    card = Card(name, text=text)
+    for verdict, work in BY_HAND[name].items():
+        assert card.told(work(card)) == phrase(f"questions.{'' if verdict == RIGHT else 'mistake_'}{verdict}", "en")
+    assert card.told([] if card.entry["kind"] == "checklist" else 987654) == phrase("questions.wrong", "en")
+
+
+@pytest.mark.parametrize("name", ["looks", "favoured", "nearest"])
+def test_one_option_is_right_and_it_is_the_largest_in_what_is_then_shown(name, model):
+    card = Card(name, text=SENTENCES[1])
+    (right,) = [each for each in card.options if card.told([each]) == phrase("questions.right", "en")]
+    shown = card.inside(card.screen.then(**{card.entry["key"]: right}))
+    if name == "favoured":
+        operand = next(piece for piece in shown[-1]["lines"][0]["pieces"] if isinstance(piece, dict))
+        assert model.run(SENTENCES[1])[operand["name"]][tuple(operand["index"][:3])].argmax() == int(right)
+    else:
+        values = [bar["values"][0] for bar in next(block for block in shown if block["kind"] == "bars")["bars"]]
+        assert values.index(max(values)) == card.options.index(right)
+
+
+def test_the_answer_is_not_sent_before_an_attempt_and_a_new_sentence_is_asked_afresh():
+    card = Card("scaled")
+    assert [block["kind"] for block in card.blocks] == ["group", "text", "textbox"]
+    tried = card.screen.then(**{card.entry["key"]: "<b>"})
+    assert tried.problems == [phrase("questions.unread", "en")]
+    assert tried[card.entry["key"]]["value"] == "<b>"
+    assert card.inside(tried.then(**card.inside(tried)[-1]["sets"]))[-1]["kind"] == "working"
+    assert not [name for name in tried.then(text="你好。").link if name.startswith("_answer")]
+
+
+@pytest.mark.parametrize("chapter", ASKED)
+def test_every_model_gets_questions_that_can_be_shown_or_a_reason(any_model, monkeypatch, chapter):
+    monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
+    for text, language in [(AWKWARD["one character"], "en"), ("the cat the <b>x</b> 饕🙂 10", "zh")]:
+        screen = Screen("course", stop=f"check_{chapter}", model=any_model.name, text=text, lang=language)
+        fields = [block["key"] for block in screen.blocks if block.get("key", "").startswith("_answer")]
+        assert fields or any_model.name in screen.words
+        assert screen.then(**{f"{field}-shown": "on" for field in fields}).problems == screen.problems
+        assert any_model.name != "zh-en" or language == "en" or len(fields) >= 2 - (chapter == "seq2seq")
+
+
+@pytest.mark.parametrize(
+    ("right", "typed"),
+    [
+        *((0.25, each) for each in ["0.25", ".25", "0,25", "1/4", "25%", "≈ 0.25", "０。２５", "x = 0.25.", "2.5e-1"]),
+        *((-1.3416, each) for each in ["−1.34", "- 1.342", "－1.34", "–1,34", "约-1.34"]),
+        *((6, each) for each in ["6", "6 times", "6次", "六", "六次", "6.0", "3×2=6"]),
+        *((4608, each) for each in ["4,608", "4 608", "4608个"]),
+        (4.608, "4,608"),
+        (0.0449, "0.04"),
+    ],
+)
+def test_numbers_as_people_type_them(right, typed):
+    assert Number(right).mark(typed) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("right", "typed", "verdict"),
+    [(0.25, "0.3", WRONG), (0.004, "0.00", WRONG), (4608, "4607", WRONG), (1.0, "1e999", WRONG)]
+    + [(1.0, each, UNREAD) for each in ["one", "1/0", "1..0", "nan", "%", "1 2"]],
+)
+def test_what_is_not_the_answer(right, typed, verdict):
+    assert Number(right).mark(typed) == verdict

@@ -1,0 +1,71 @@
+"""The ways about: the line above every page, and the row of a chapter's stops."""
+
+from collections.abc import Iterable
+
+from transformer.views import blocks
+from transformer.views.blocks import Block
+from transformer.views.course.path import CHAPTER_OF, CHAPTERS, STOPS
+from transformer.views.panel import Payload
+from transformer.views.run_link import DECODING
+from transformer.views.visit import Visit
+
+ALWAYS_IN_SIGHT = ("walkthrough", "attention", "norms")
+
+# What one stop's experiment did to the run stays behind at that stop.
+LEFT_BEHIND = blocks.as_values(dict.fromkeys((*DECODING, "off", "donor", "patch", "snapshot", "taught")))
+
+
+def current_stop(visit: Visit) -> str:
+    return visit.place.choice("stop", STOPS)
+
+
+def to_stop(label: str, stop: str) -> Block:
+    return blocks.link(label, "course", LEFT_BEHIND | {"stop": stop})
+
+
+def chapters(visit: Visit) -> list[Payload]:
+    return [
+        {"label": visit.say(f"course.{name}_short"), "title": visit.say(f"course.{name}_title"), "stops": stops}
+        for name, stops in CHAPTERS.items()
+    ]
+
+
+def navigation(visit: Visit, pages: Iterable[str], current: str) -> Block:
+    labels = {page: visit.say(f"shell.page_{page}") for page in pages if page != "course"}
+    return blocks.view(
+        "navigation",
+        "navigation",
+        chapters=chapters(visit),
+        pages=[each for each in labels.items() if each[0] in ALWAYS_IN_SIGHT],
+        more=[each for each in labels.items() if each[0] not in ALWAYS_IN_SIGHT],
+        current=current,
+        stop=current_stop(visit) if current == "course" else None,
+        cleared=LEFT_BEHIND,
+    )
+
+
+def onward(visit: Visit, stop: str) -> Payload | None:
+    """The next stop. A chapter's last one names the chapter that follows."""
+    if stop == STOPS[-1]:
+        return None
+    following = STOPS[STOPS.index(stop) + 1]
+    label = visit.say("browser.next")
+    if CHAPTER_OF[following] != CHAPTER_OF[stop]:
+        label = visit.say("course.next_chapter", title=visit.say(f"course.{CHAPTER_OF[following]}_short"))
+    return {"stop": following, "label": visit.say("course.begin") if stop == STOPS[0] else label}
+
+
+def stop_label(visit: Visit, stop: str) -> str:
+    return visit.say("course.stop_check" if stop == CHAPTERS[CHAPTER_OF[stop]][-1] else f"course.stop_{stop}")
+
+
+def strip(visit: Visit, stop: str) -> Block:
+    return blocks.view(
+        "stops",
+        "stops",
+        stops=[[each, stop_label(visit, each)] for each in CHAPTERS[CHAPTER_OF[stop]]],
+        stop=stop,
+        previous=STOPS[STOPS.index(stop) - 1],
+        onward=onward(visit, stop),
+        cleared=LEFT_BEHIND,
+    )

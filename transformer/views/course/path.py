@@ -1,0 +1,19 @@
+"""The chapters, and their stops in order. A stop's name is its address."""
+
+CHAPTERS = {
+    chapter: (*stops.split(), f"check_{chapter}")
+    for chapter, stops in {
+        "seq2seq": "whole tokens embedding pick",
+        "why": "waiting reach",
+        "attention": "q k v scores scaled root_d padding weights heads by_hand",
+        "heads": "concat attention_output maps",
+        "positions": "order code positions input distance",
+        "encoder": "residual normalized activation norm_table norm_sentences switch_off",
+        "decoder": "decoder_tokens masked cross_k cross_weights probabilities next_word masks sampling beam forcing",
+        "meaning": "map context lens why patch rank_heads",
+        "learning": "backward residuals teach replay twins",
+        "today": "cache changes",
+    }.items()
+}
+CHAPTER_OF = {stop: chapter for chapter, stops in CHAPTERS.items() for stop in stops}
+STOPS = list(CHAPTER_OF)

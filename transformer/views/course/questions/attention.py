@@ -1,0 +1,147 @@
+"""Questions on one head, on several, and on the decoder's masks."""
+
+import math
+
+from torch import Tensor
+
+from transformer.labs.marking import Choice, Number
+from transformer.trace.address import attention_step
+from transformer.trace.arithmetic import Index
+from transformer.views import blocks, working
+from transformer.views.attention import clearest_head
+from transformer.views.course.questions.question import (
+    Question,
+    change,
+    few,
+    figure,
+    first_few,
+    labels_along,
+    middle,
+    which_move,
+)
+from transformer.views.page import first_stack
+from transformer.views.panel import Axis, Panel
+from transformer.views.sections.whole import strongest_link
+from transformer.views.visit import Visit
+
+LEAST_WEIGHT = 0.05
+
+
+class Spot:
+    """A cell of the head that the chapter has followed: at first, its strongest link."""
+
+    def __init__(self, visit: Visit) -> None:
+        self.visit, self.head = visit, visit.once_a_run(clearest_head, first_stack(visit))
+        self.query, self.key = strongest_link(visit.trace, self.head)
+        self.labels = labels_along(visit, self.step("weights"), "key")
+
+    @property
+    def cell(self) -> Index:
+        return (0, self.head.head, self.query, self.key)
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {"query": self.labels[self.query], "key": self.labels[self.key]}
+
+    def step(self, role: str) -> str:
+        return attention_step(self.head.kind, self.head.layer, role)
+
+    def matrix(self, role: str) -> Tensor:
+        return self.visit.trace[self.step(role)][0, self.head.head].double()
+
+    def line(self, role: str) -> working.Line:
+        return working.cell_line(self.visit, self.visit.run, self.step(role), self.cell)
+
+
+def scaled(visit: Visit) -> Question | None:
+    spot, config = Spot(visit), visit.model.config
+    if spot.step("scaled") not in visit.trace:
+        return None
+    score, line = spot.matrix("scores")[spot.query, spot.key].item(), spot.line("scaled")
+    mistakes = {"d_for_root": score / config.d_k, "whole_width": score / math.sqrt(config.d_model)}
+    values = spot.names | {"score": figure(score), "d": config.d_k, "width": config.d_model}
+    return Question(values, Number(line.expression.value, mistakes), arithmetic=[line])
+
+
+def favoured(visit: Visit) -> Question | None:
+    spot = Spot(visit)
+    if len(spot.labels) < 2:
+        return None
+    spot.query = (spot.query + 1) % len(spot.labels)  # or the question before would give it away
+    scores = spot.matrix("masked")
+    spot.key = int(scores[spot.query].argmax())
+    shown = few(len(spot.labels), spot.query, spot.key)
+    labels, scores = [spot.labels[at] for at in shown], scores[shown][:, shown]
+    queries, keys = (Axis.of(visit.say(f"browser.{axis}"), labels) for axis in ("query", "key"))
+    panel = Panel("A″", scores, queries, keys, flags={"masked": scores.isneginf()})
+    down_the_column = frozenset([shown[int(scores[:, shown.index(spot.query)].argmax())]])
+    return Question(
+        spot.names,
+        Choice(dict(zip(shown, labels, strict=True)), frozenset([spot.key]), {"wrong_axis": down_the_column}),
+        given=blocks.panels("scores", [panel], height=170),
+        arithmetic=[spot.line("weights")],
+    )
+
+
+def softmax(visit: Visit) -> Question:
+    spot = Spot(visit)
+    scores, weights = spot.matrix("masked"), spot.matrix("weights")
+    gaps = (weights - scores.softmax(dim=0)).abs() * (weights > LEAST_WEIGHT)
+    spot.query, spot.key = divmod(int(gaps.argmax()), len(gaps))  # where the axis matters most
+    score, line = scores[spot.query, spot.key].item(), spot.line("weights")
+    row, column = scores[spot.query].exp().sum().item(), scores[:, spot.key].exp().sum().item()
+    mistakes = {"wrong_axis": math.exp(score) / column, "no_exp": score / row}
+    values = spot.names | {"score": figure(score), "row": figure(row), "column": figure(column)}
+    return Question(values, Number(line.expression.value, mistakes), arithmetic=[line])
+
+
+def weight_count(visit: Visit) -> Question:
+    weights = visit.trace[Spot(visit).step("weights")]
+    _, heads, tokens, _ = weights.shape
+    mistakes = {"one_head": tokens * tokens, "one_row": heads * tokens}
+    return Question({"heads": heads, "tokens": tokens}, Number(weights.numel(), mistakes))
+
+
+def heads_move(visit: Visit) -> Question | None:
+    spot = Spot(visit)
+    if len(spot.labels) < 2:
+        return None
+    labels = [visit.say("browser.head_number", number=head) for head in range(visit.model.config.heads)]
+    sizes = change(visit, spot.step("q"), (0, middle(labels), len(spot.labels) - 1, 0), spot.step("weights"))
+    return which_move(visit, labels, sizes.flatten(1).amax(dim=1), middle(labels), shared_heads=first_few(labels))
+
+
+def blended(visit: Visit) -> Question:
+    spot, config = Spot(visit), visit.model.config
+    sizes = change(visit, spot.step("heads"), (0, 0, spot.query, 0), spot.step("output"))[spot.query]
+    values = spot.names | {"d": config.d_k, "width": config.d_model}
+    return Question(values, Number(int(sizes.count_nonzero()), {"unblended": config.d_k, "one_number": 1}))
+
+
+def masked_weight(visit: Visit) -> Question | None:
+    trace, name = visit.trace, attention_step("decoder", 0)
+    if len(trace.target_ids) < 2:
+        return None
+    before = trace.name_of(trace.step(attention_step("decoder", 0, "masked")).operation.tensors()[0])
+    labels, scores = labels_along(visit, name, "key"), trace[before][0, 0, 0, :2]
+    line = working.cell_line(visit, visit.run, name, (0, 0, 0, 1))
+    values = {"query": labels[0], "key": labels[1], "own": figure(scores[0].item()), "other": figure(scores[1].item())}
+    answer = Number(line.expression.value, {"no_mask": scores.softmax(dim=0)[1].item()})
+    return Question(values, answer, arithmetic=[line])
+
+
+def masked_moves(visit: Visit) -> Question | None:
+    if not visit.trace.target_ids:
+        return None
+    labels = labels_along(visit, "decoder.input")
+    sizes = change(visit, "decoder.input", (0, middle(labels), 0), attention_step("decoder", 0, "output"))
+    mistakes = {"no_mask": first_few(labels), "mask_backwards": frozenset(range(middle(labels) + 1))}
+    return which_move(visit, labels, sizes.amax(dim=1), middle(labels), **mistakes)
+
+
+def cross_keys(visit: Visit) -> Question | None:
+    if (name := attention_step("cross", 0)) not in visit.trace:
+        return None
+    _, _, queries, keys = visit.trace[name].shape
+    values = {"source": len(visit.trace.source_ids), "target": len(visit.trace.target_ids)}
+    return Question(values, Number(keys, {"keys_from_decoder": queries, "cross_masked": 1}))

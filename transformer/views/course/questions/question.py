@@ -1,0 +1,75 @@
+"""What a question is, and what several of them share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from torch import Tensor
+
+from transformer.labs import nudges
+from transformer.labs.marking import Choice, Number
+from transformer.trace.arithmetic import Index
+from transformer.views import blocks
+from transformer.views.blocks import Block
+from transformer.views.digits import isolated, number
+from transformer.views.naming import distinct
+from transformer.views.visit import Visit
+from transformer.views.working import Line
+
+MOST_OPTIONS = 6
+
+
+@dataclass(frozen=True)
+class Question:
+    """Its words are "questions.NAME", and "questions.NAME_why" once it is answered. `values` fill their blanks."""
+
+    values: Mapping[str, object]
+    answer: Number | Choice
+    given: Block | None = None
+    picture: Block | None = None  # shown with the answer, as is the arithmetic
+    arithmetic: Sequence[Line] = field(default_factory=list)
+
+
+Asker = Callable[[Visit], Question | None]
+
+
+def figure(value: float) -> str:
+    """With enough digits for a calculator to come to the answer."""
+    return number(value, 1)
+
+
+def labels_along(visit: Visit, step: str, axis: str = "token") -> list[str]:
+    return [isolated(label) for label in distinct(visit.trace.tokens_along(step, axis).labels)]
+
+
+def few(count: int, *needed: int) -> list[int]:
+    """A few of `count` positions, with those that are needed."""
+    return sorted(list(dict.fromkeys([*needed, *range(count)]))[:MOST_OPTIONS])
+
+
+def change(visit: Visit, step: str, cell: Index, watched: str) -> Tensor:
+    return visit.once_a_run(nudges.change, visit.model.network, step, cell, watched)
+
+
+def movers(sizes: Tensor) -> frozenset[int]:
+    return frozenset(sizes.nonzero().flatten().tolist())
+
+
+def which_move(
+    visit: Visit, labels: Sequence[str], sizes: Tensor, changed: int, **mistakes: frozenset[int]
+) -> Question:
+    """Of the first few. `sizes` are how far each really moved."""
+    labels, sizes = labels[:MOST_OPTIONS], sizes[:MOST_OPTIONS]
+    entries = [{"label": label, "values": [size]} for label, size in zip(labels, sizes.tolist(), strict=True)]
+    return Question(
+        {"changed": labels[changed]},
+        Choice(dict(enumerate(labels)), movers(sizes), mistakes, several=True),
+        picture=blocks.bars("moved", visit.say("questions.moved"), [visit.say("questions.largest_change")], entries),
+    )
+
+
+def middle(labels: Sequence[str]) -> int:
+    return (min(len(labels), MOST_OPTIONS) - 1) // 2
+
+
+def first_few(labels: Sequence[str]) -> frozenset[int]:
+    return frozenset(range(min(len(labels), MOST_OPTIONS)))

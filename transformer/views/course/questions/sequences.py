@@ -1,0 +1,85 @@
+"""Questions on Seq2Seq, on RNNs and CNNs, and on positions."""
+
+import math
+from functools import partial
+
+from transformer.labs import nudges, positions
+from transformer.labs.marking import Choice, Number
+from transformer.model.positions import BASE
+from transformer.running.switches import without
+from transformer.trace.address import attention_step
+from transformer.views import blocks, working
+from transformer.views.attention import clearest_head
+from transformer.views.course.questions import question
+from transformer.views.course.questions.question import Question, few, labels_along, middle, movers, which_move
+from transformer.views.digits import isolated, number
+from transformer.views.naming import distinct
+from transformer.views.page import first_stack
+from transformer.views.sections.whole import strongest_link
+from transformer.views.visit import Visit
+
+ROUNDING = 1e-3  # float32 adds the same numbers a little differently in another order
+
+
+def runs(visit: Visit) -> Question | None:
+    transcript = visit.trace.transcript
+    written = transcript.following.labels[transcript.given - 1 :]
+    if not transcript.finished or len(written) < 2:
+        return None
+    listed = " ".join(f"“{isolated(label)}”" for label in written[:-1])
+    mistakes = {"end_token": len(written) - 1, "all_at_once": 1}
+    return Question({"tokens": listed, "end": written[-1]}, Number(len(written), mistakes))
+
+
+def looks(visit: Visit) -> Question | None:
+    trace = visit.trace
+    head = clearest_head(trace)
+    if head.kind != "cross":
+        return None
+    name, query = attention_step(head.kind, head.layer), strongest_link(trace, head)[0]
+    weights, keys = trace[name][0, head.head, query], labels_along(visit, name, "key")
+    key = int(weights.argmax())
+    options = {at: keys[at] for at in few(len(keys), key)}
+    entries = [{"label": label, "values": [weights[at].item()]} for at, label in options.items()]
+    return Question(
+        {"written": isolated(distinct(trace.transcript.following.labels)[query])},
+        Choice(options, frozenset([key])),
+        picture=blocks.bars("looks", visit.say("browser.given"), [visit.say("questions.share")], entries, limit=1),
+        arithmetic=[working.cell_line(visit, visit.run, name, (0, head.head, query, key))],
+    )
+
+
+def layer_moves(kind: str, visit: Visit) -> Question:
+    step = f"{first_stack(visit)}.embedding"
+    labels = labels_along(visit, step)
+    sizes = visit.once_a_run(nudges.change_by_layer, step, question.MOST_OPTIONS, middle(labels))
+    others = {f"as_{name}": movers(each) for name, each in sizes.items() if name != kind}
+    return which_move(visit, labels, sizes[kind], middle(labels), **others)
+
+
+rnn_moves, cnn_moves, attention_moves = (partial(layer_moves, kind) for kind in ("rnn", "cnn", "attention"))
+
+
+def code_cell(visit: Visit) -> Question:
+    labels, width = labels_along(visit, f"{first_stack(visit)}.embedding"), visit.model.config.d_model
+    position, feature = max(middle(labels), 1), 2
+    expression = positions.encoding(position + 1, width, BASE).explain("positions", (0, position, feature)).expression
+    angle = position / BASE ** (feature / width)
+    return Question(
+        {"position": position, "feature": feature, "width": width, "base": int(BASE)},
+        Number(expression.value, {"degrees": math.sin(math.radians(angle)), "cosine": math.cos(angle)}),
+        arithmetic=[working.Line(f"T[{position}, {feature}]", expression)],
+    )
+
+
+def swapped(visit: Visit) -> Question | None:
+    model, ids = visit.model, visit.trace.source_ids
+    other = next((at for at in range(1, len(ids) - 1) if ids[at] != ids[0]), None)
+    if other is None:
+        return None
+    order = [{0: other, other: 0}.get(at, at) for at in range(len(ids))]
+    moved = positions.reordering(model.network, ids, order, without(model.switches, ("positions",)))
+    largest, labels = moved.change.abs().max().item(), labels_along(visit, "encoder.embedding")
+    options = {0: visit.say("questions.same_vectors"), 1: visit.say("questions.other_vectors")}
+    values = {"first": labels[0], "second": labels[other], "largest": number(round(largest, 3))}
+    return Question(values, Choice(options, frozenset([int(largest > ROUNDING)])))

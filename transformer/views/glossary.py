@@ -1,0 +1,91 @@
+"""The terms of the course: where each is introduced, its symbols, and how to find it in a text."""
+
+import re
+from typing import Any, NamedTuple
+
+from transformer.catalogue import phrase
+
+
+class Term(NamedTuple):
+    stop: str  # of the course; no earlier stop uses the term
+    ours: str = ""
+    courses: str = ""  # its symbol in the many courses that put tokens in columns
+
+
+TERMS = {
+    "seq2seq": Term("whole"),
+    "encoder": Term("whole"),
+    "decoder": Term("whole"),
+    "attention": Term("whole"),
+    "token": Term("tokens", "id", "xⁱ"),
+    "vocabulary": Term("tokens"),
+    "embedding": Term("embedding", "X", "aⁱ; I = [a¹ … aⁿ] = Xᵀ"),
+    "feature": Term("embedding"),
+    "parameter": Term("embedding", "W_Q, W_K, W_V", "W^(q), W^(k), W^(v)"),
+    "greedy": Term("pick"),
+    "rnn": Term("waiting"),
+    "cnn": Term("waiting"),
+    "self_attention": Term("waiting"),
+    "gradient": Term("reach", "∇"),
+    "query": Term("q", "Q", "qⁱ = W^(q) aⁱ"),
+    "head": Term("q"),
+    "key": Term("k", "K", "kⁱ = W^(k) aⁱ"),
+    "value": Term("v", "V", "vⁱ = W^(v) aⁱ"),
+    "dot_product": Term("scores", "A = QKᵀ; A′ = A / √d", "A = KᵀQ"),
+    "softmax": Term("root_d"),
+    "weight": Term("root_d", "Â", "Â (α̂ᵢⱼ)"),
+    "padding": Term("padding", "M_pad; A″"),
+    "output": Term("heads", "O = ÂV", "bⁱ; O = VÂ"),
+    "multi_head": Term("concat", "C; Z = C W_O"),
+    "positions": Term("order", "T; X′ = X + T", "eⁱ; tⁱ"),
+    "cosine": Term("embedding"),
+    "residual": Term("residual"),
+    "sublayer": Term("residual"),
+    "layer_norm": Term("normalized", "X̂"),
+    "feed_forward": Term("activation", "R", "rⁱ"),
+    "batch": Term("padding"),
+    "batch_norm": Term("norm_table"),
+    "dropout": Term("norm_sentences"),
+    "causal_mask": Term("norm_sentences", "M_causal"),
+    "cross_attention": Term("cross_k"),
+    "logits": Term("probabilities", "L"),
+    "temperature": Term("sampling"),
+    "beam": Term("beam"),
+    "forcing": Term("forcing"),
+    "loss": Term("forcing", "ℓ"),
+    "lens": Term("lens"),
+    "backward": Term("backward"),
+    "learning_rate": Term("backward", "η"),
+    "bleu": Term("twins"),
+    "cache": Term("cache"),
+    "pre_norm": Term("changes"),
+    "rms_norm": Term("changes"),
+    "rotary": Term("changes"),
+    "grouped": Term("changes"),
+    "swiglu": Term("changes"),
+}
+
+
+def spellings(language: str) -> dict[str, str]:
+    """Each way of writing a term, in lower case → the term."""
+    return {each.lower(): key for key in TERMS for each in phrase(f"glossary.{key}_spelled", language).split("|")}
+
+
+def pattern(language: str) -> str:
+    """For Python and JavaScript alike. Its one group is a quotation, or else the longest spelling."""
+    ways = sorted(spellings(language), key=len, reverse=True)
+    whole_words = [f"(?<![a-z-]){each}(?![a-z-])" if each.isascii() else each for each in map(re.escape, ways)]
+    return f"(“[^”]*”|{'|'.join(whole_words)})"
+
+
+def entries(language: str) -> dict[str, Any]:
+    terms = {
+        key: {
+            "name": phrase(f"glossary.{key}", language),
+            "text": phrase(f"glossary.{key}_text", language),
+            "symbols": phrase("glossary.symbols", language, **term._asdict()) if term.courses else term.ours,
+            "stop": term.stop,
+        }
+        for key, term in TERMS.items()
+    }
+    return {"terms": terms, "spellings": spellings(language), "pattern": pattern(language)}
