@@ -61,7 +61,7 @@ def test_the_tour_shows_each_symbol_of_attention_before_it_reads_it():
         *operands, result = (
             each["title"] for each in Screen("course", stop=stop)["walkthrough"]["scene"]["panels"] if "title" in each
         )
-        assert {each.removesuffix("ᵀ") for each in operands if each[0] in "QKVAÂOC"} <= made
+        assert {re.sub(r"ᵀ|_\d", "", each) for each in operands if each[0] in "QKVAÂOC"} <= made
         made.add(result)
     assert {"A′", "A″", "Â"} < made
 

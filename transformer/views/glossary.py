@@ -38,7 +38,7 @@ TERMS = {
     "output": Term("heads", "O = ÂV", "bⁱ; O = VÂ"),
     "multi_head": Term("concat", "C; Z = C W_O"),
     "positions": Term("order", "T; X′ = X + T", "eⁱ; tⁱ"),
-    "cosine": Term("embedding"),
+    "cosine": Term("distance"),
     "residual": Term("residual"),
     "sublayer": Term("residual"),
     "layer_norm": Term("normalized", "X̂"),

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
 from transformer.running.run import Weights
+from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block
 from transformer.views.examples import example_of
 from transformer.views.link import Link
 from transformer.views.naming import NEXT_WORD
-from transformer.views.page import model_output, switch_label
+from transformer.views.page import model_output, stream_label, switch_label
 from transformer.views.panel import Payload
 from transformer.views.run_link import DECODING, run_values
 from transformer.views.visit import Visit
@@ -127,7 +128,9 @@ def _badges(visit: Visit) -> Block | None:
     if run.lessons and not visit.counts_lessons:
         badges.append(("taught", say("shell.taught_badge", count=len(run.lessons)), ("taught", "picks")))
     if run.patch:
-        badges.append(("patch", say("shell.patch_badge", **run.patch._asdict()), ("patch", "picks")))
+        step = Address.parse(run.patch.step)
+        where = f"{say(f'walkthrough.{step.stack}')} · {stream_label(visit, step)}"
+        badges.append(("patch", say("shell.patch_badge", **run.patch._asdict() | {"step": where}), ("patch", "picks")))
     if run.off:
         names = [switch_label(visit, switch) for switch in run.off]
         listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)

@@ -9,6 +9,7 @@ from transformer.views.blocks import Block, Blocks
 from transformer.views.course.questions import attention, layers, learning, sequences
 from transformer.views.course.questions.question import Asker, Question
 from transformer.views.digits import number
+from transformer.views.link import Link
 from transformer.views.visit import Visit
 
 ASKED: dict[str, dict[str, Asker]] = {
@@ -72,7 +73,7 @@ def entry(visit: Visit, field: str, answer: Number | Choice) -> Blocks:
         yield controls.checklist(field, options, visit.place.choices(field, list(options)))
         yield blocks.button(visit.say("questions.check"), action={"to": field})
     else:
-        yield controls.tabs(visit.place, field, label, options).block | {"value": visit.place.get(field)}
+        yield controls.tabs(Link(), field, label, options).block | {"value": visit.place.get(field)}
 
 
 def in_words(visit: Visit, answer: Number | Choice) -> str:
