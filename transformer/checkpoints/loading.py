@@ -8,14 +8,14 @@ from tqdm import tqdm
 
 from transformer.checkpoints import fetching, files, hub
 from transformer.checkpoints.folder import ARRIVING, FORMAT_KEY, load_own, snapshots_in
-from transformer.checkpoints.pocket import pocket
+from transformer.checkpoints.pocket import POCKETS, pocket
 from transformer.checkpoints.pretrained import load_pretrained
 from transformer.errors import InputError
 from transformer.running.model import Model
 
 BUNDLED_FOLDER = Path(__file__).parent / "bundled"
 TWINS = {"layer": "zh-en", "batch": "zh-en-batchnorm"}  # by their norm
-BUNDLED = (*TWINS.values(), "pocket")
+BUNDLED = (*TWINS.values(), *POCKETS)
 
 
 def load(name: str | PathLike[str] = "zh-en", *, snapshot: int | None = None) -> Model:
@@ -26,8 +26,8 @@ def load(name: str | PathLike[str] = "zh-en", *, snapshot: int | None = None) ->
     if not isinstance(name, str | PathLike):
         raise InputError("unknown_model", model=name)
     name = plain_name(fspath(name))
-    if name == "pocket" and snapshot is None:
-        return pocket()
+    if name in POCKETS and snapshot is None:
+        return pocket(name)
     folder = on_disk(name) or _download(name)
     if (folder / ARRIVING).is_dir():
         folder /= ARRIVING

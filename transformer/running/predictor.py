@@ -6,10 +6,11 @@ import torch
 from torch import Tensor
 
 from transformer.model.batch import pad
+from transformer.model.layers import Memory
 from transformer.model.network import Transformer, probabilities
 from transformer.trace.address import Address
 from transformer.trace.operations import Operation
-from transformer.trace.recorder import Borrowed, Edit, Editor, Edits, Recorder
+from transformer.trace.recorder import OFF, Borrowed, Edit, Editor, Edits, Recorder
 
 
 class CausalEdits(dict[str, Edit | Borrowed]):
@@ -48,6 +49,14 @@ class KeyValueCache(Editor):
         return whole
 
 
+def next_logits(
+    network: Transformer, prefixes: Sequence[Sequence[int]], memory: Memory | None, record: Recorder = OFF
+) -> Tensor:
+    """One pass of the decoder, with only the last token's vector turned into logits: [batch, vocabulary]."""
+    last = network.decode(pad(prefixes), memory, record)
+    return network.logits(last._replace(vectors=last.vectors[:, -1:]))[:, 0]
+
+
 class Predictor:
     def __init__(self, network: Transformer, source: Sequence[int], edits: Edits | None = None) -> None:
         self.network, self.edits = network, edits
@@ -63,7 +72,7 @@ class Predictor:
         """Several are one batch, if each is a token longer than one of the last call's."""
         if self.edits and not isinstance(self.edits, CausalEdits):
             return torch.stack([self.whole(prefix) for prefix in prefixes])
-        return self.incremental(prefixes)
+        return self.cached_logits(prefixes).log_softmax(dim=-1)
 
     def whole(self, prefix: Sequence[int]) -> Tensor:
         """An edit may let a later token change an earlier one, so nothing is reused."""
@@ -71,7 +80,7 @@ class Predictor:
         logits = self.network.logits(self.network.decode(pad([prefix]), self.memory, record), record)
         return probabilities(logits, record)[0, -1].log()
 
-    def incremental(self, prefixes: Sequence[Sequence[int]]) -> Tensor:
+    def cached_logits(self, prefixes: Sequence[Sequence[int]]) -> Tensor:
         parents = [self.rows.get(tuple(prefix[:-1]), -1) for prefix in prefixes]
         shared = self.cache.shared if min(parents) >= 0 else {}
         own = {address: each[parents] for address, each in self.cache.own.items() if shared}
@@ -81,5 +90,4 @@ class Predictor:
             memory = memory._replace(vectors=memory.vectors[:, :0])
         self.cache = KeyValueCache(shared, own, self.edits)
         self.rows = {tuple(prefix): row for row, prefix in enumerate(prefixes)}
-        last = self.network.decode(pad(prefixes), memory, Recorder(self.cache))
-        return self.network.logits(last._replace(vectors=last.vectors[:, -1:]))[:, 0].log_softmax(dim=-1)
+        return next_logits(self.network, prefixes, memory, Recorder(self.cache))

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from html import escape
 
 from transformer.catalogue import LANGUAGES, phrase
+from transformer.checkpoints.pocket import POCKETS
 from transformer.errors import InputError
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
@@ -31,7 +32,7 @@ def credit(trace: Trace, language: str) -> dict[str, str]:
     """Whose numbers these are, for a title."""
     transcript = trace.transcript
     sentence = transcript.text
-    if transcript.model == "pocket" and not transcript.forced:
+    if transcript.model in POCKETS and not transcript.forced:
         sentence += f" ({phrase('shell.not_a_translation', language)})"
     elif transcript.output:
         sentence += f" → {transcript.output}" + f" ({phrase('shell.given_target', language)})" * transcript.forced
