@@ -7,7 +7,7 @@ import transformer
 from benchmarks.timing import race
 
 NAME = "distilbert/distilgpt2"
-TEXT, DONOR = (f"When Mary and John went to the big old store, {who} gave a drink to" for who in ("John", "Mary"))
+TEXT, DONOR = (f"When the {who} went to the big old store by the river, I saw that" for who in ("man", "woman"))
 
 
 @torch.no_grad()

@@ -68,16 +68,18 @@ class Visitor:
         self.places: dict[str, dict[str, str]] = {}
         self.run: dict[str, str] = {}  # besides the text
         self.answer: Any = None
+        self.fetched_ahead: dict[str, tuple[float, Any]] = {}
         self.sightings: set[Sighting] = set()
 
     def do(self, *actions: Any, page: str | None = None, **values: str) -> float:
-        """Seconds until the answer has arrived. Then it asks for those that a page would fetch ahead."""
+        """Seconds that the server took over the answer. Like a page, it fetches the likely next ones ahead."""
         self.page = page or self.page
         self.places[self.page] = self.places.get(self.page, {}) | values
-        seconds, self.answer = self.ask(list(actions))
+        fetched = self.fetched_ahead.get(self.request(list(actions)))
+        seconds, self.answer = fetched or self.ask(self.request(list(actions)))
         self.run, self.places[self.page] = self.answer["run"], self.answer["place"]
-        for action in self.answer["ahead"]:
-            self.ask([action])
+        likely = [self.request([action]) for action in self.answer["ahead"]]
+        self.fetched_ahead = {request: self.ask(request) for request in likely}
         return seconds
 
     def finish(self) -> None:
@@ -85,12 +87,14 @@ class Visitor:
             time.sleep(later["after"] / 1000 + 0.05)  # a page draws each answer first
             self.do(later["action"])
 
-    def ask(self, actions: list[Any]) -> tuple[float, Any]:
+    def request(self, actions: list[Any]) -> str:
         run = self.run | {"text": self.text}
-        request = {"page": self.page, "run": run, "place": self.places[self.page], "actions": actions}
+        return json.dumps({"page": self.page, "run": run, "place": self.places[self.page], "actions": actions})
+
+    def ask(self, request: str) -> tuple[float, Any]:
         start = time.perf_counter()
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
-            connection.request("POST", "/glass/screen", json.dumps(request), {"Content-Type": "application/json"})
+            connection.request("POST", "/glass/screen", request, {"Content-Type": "application/json"})
             response = connection.getresponse()
             body = response.read()
         seconds = time.perf_counter() - start

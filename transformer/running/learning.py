@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -30,10 +30,19 @@ class Answers(NamedTuple):
 
 def with_weights(network: Transformer, new: Callable[[str, Tensor], Tensor], differentiable: bool) -> Transformer:
     """A copy of the modules, around other weights. Tied weights stay tied."""
-    replaced: dict[int, object] = {id(buffer): buffer for buffer in network.buffers()}
-    for name, weight in network.named_parameters():
-        replaced[id(weight)] = nn.Parameter(new(name, weight.detach()), differentiable)
-    return copy.deepcopy(network, replaced)
+    replaced = {
+        id(weight): nn.Parameter(new(name, weight.detach()), differentiable)
+        for name, weight in network.named_parameters()
+    }
+
+    def rebuilt(module: Any) -> Any:
+        """Far quicker than `copy.deepcopy`."""
+        twin = copy.copy(module)
+        twin._parameters = {name: replaced.get(id(weight)) for name, weight in module._parameters.items()}
+        twin._modules = {name: None if inner is None else rebuilt(inner) for name, inner in module._modules.items()}
+        return twin
+
+    return rebuilt(network)
 
 
 class Differentiable:

@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from transformer.ui.hosting import is_host
 from transformer.ui.requests import checked_body
+from transformer.ui.right_of_way import TRAFFIC
 from transformer.views import assets
 
 if TYPE_CHECKING:
@@ -30,9 +31,12 @@ Pages = Callable[[], Mapping[str, "Page"]]
 @cached(LRUCache(1), condition=threading.Condition())
 def answers(pages: Pages) -> "Answers":
     """Importing torch takes seconds, so it is done late, and by one thread while the others wait."""
+    from torch.nn.modules.module import register_module_forward_pre_hook
+
     from transformer.ui.answers import Answers
 
     loaded = Answers(pages())
+    register_module_forward_pre_hook(TRAFFIC.give_way)
     gc.freeze()  # or each full collection would stall every visitor while it walks all of torch
     return loaded
 
@@ -40,7 +44,8 @@ def answers(pages: Pages) -> "Answers":
 def routes(pages: Pages) -> list[Route]:
     async def screen(request: Request) -> Response:
         sent, host = await checked_body(request), is_host(request.headers)
-        return await run_in_threadpool(lambda: answers(pages).screen(sent, host))
+        with TRAFFIC.answering():
+            return await run_in_threadpool(lambda: answers(pages).screen(sent, host))
 
     async def file(request: Request) -> Response:
         sent, host = await checked_body(request), is_host(request.headers)
