@@ -42,6 +42,7 @@ def test_what_was_typed_last_is_what_is_used(visit):
     first = page.locator('[data-id="input-0-0"]')
     first.press_sequentially("77")
     first.evaluate(PASTE, "[[1, 2, 3],\n [4, 5, 9]]")
+    settle(page)
     click_cell(page, 0, 0, 'svg[data-name="layer.output"]')
     expect(page.locator(".line").first).to_contain_text("(1 + 2 + 3) / 3")
 

@@ -49,7 +49,7 @@ def test_under_a_prefix(visit, nginx, stripped):
         expect(page.locator(".heat .column-labels g")).to_have_count(7)
         press(page, "Walkthrough", "link")
         click(page, '[data-id="next"]')
-        assert page.url.startswith(f"{url}/?")
+        assert page.url.startswith(f"{url}/walkthrough?")
         page.reload()
         settle(page)
         expect(page.locator(".count")).to_have_text("2 / 20")
@@ -65,7 +65,7 @@ def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, nginx, tmp_path
     with serving(GUEST) as first, serving(GUEST) as second:
         upstream = UPSTREAM.replace("8501", str(first.port)).replace("8502", str(second.port))
         with nginx("glass/", upstream) as url:
-            page = visit("/", url)
+            page = visit(url=url)
             for _ in range(4):
                 click(page, '[data-id="next"]')
             (port,) = set(re.findall(r"glass/screen \S+:(\d+)", (tmp_path / "access.log").read_text()))
@@ -73,5 +73,5 @@ def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, nginx, tmp_path
             for _ in range(4):
                 page.locator('[data-id="next"]').click()
             settle(page)
-            expect(page.locator(".count")).to_have_text("9 / 20")
+            expect(page.locator(".count")).to_have_text("9 / 23")
             expect(page.locator(".status")).to_be_empty()

@@ -89,7 +89,7 @@ def test_back_forward_and_reload_give_the_same_view(visit):
     click(page, '[data-id="decoder.2.3"]')
     page.go_back()
     settle(page)
-    assert (step_of(page), page.evaluate(entries)) == ("encoder.1.self_attention.heads", before + 1)
+    assert (step_of(page), page.evaluate(entries)) == ("encoder.1.self_attention.masked", before + 1)
     assert "layer=1&head=0" in page.url
     click(page, ".operand")
     view = page.locator(".stage").inner_text()

@@ -36,7 +36,7 @@ def test_every_kind_of_operation(visit, family_folders):
     with serving((*APP, *(f"--model={name}" for name in names))) as server:
         for name in names:
             page, trace = (
-                visit(url=server.url, model=name, text="the cat", tour="off"),
+                visit(url=server.url, model=name, text="the cat", tour="off", code="on"),
                 transformer.load(name).run("the cat"),
             )
             for step in trace.steps.values():

@@ -37,7 +37,7 @@ TERMS = {
     "padding": Term("padding", "M_pad; A″"),
     "output": Term("heads", "O = ÂV", "bⁱ; O = VÂ"),
     "multi_head": Term("concat", "C; Z = C W_O"),
-    "positions": Term("order", "T; X′ = X + T", "eⁱ; tⁱ"),
+    "positions": Term("order", "T, PE; X′ = X + T", "eⁱ; tⁱ"),
     "cosine": Term("distance"),
     "residual": Term("residual"),
     "sublayer": Term("residual"),

@@ -18,14 +18,15 @@ LONGEST_TRAIL = 200
 _ATTENTION = Address("", 0, "self_attention")
 TOUR = {
     **{role: Address(role=role) for role in ("tokens", "embedding", "positions", "input")},
-    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat")},
+    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled")},
+    "padding": _ATTENTION.beside("masked"),
+    **{role: _ATTENTION.beside(role) for role in ("weights", "heads", "concat")},
     "attention_output": _ATTENTION.beside("output"),
     "residual": _ATTENTION.beside("residual"),
     "normalized": Address("", 0, "self_attention", "norm", "normalized"),
     "activation": Address("", 0, "feed_forward", role="activation"),
     "decoder_tokens": Address("decoder", role="tokens"),
     "masked": Address("decoder", 0, "self_attention", role="masked"),
-    "padding": _ATTENTION.beside("masked"),
     "cross_k": Address("decoder", 0, "cross_attention", role="k"),
     "cross_weights": Address("decoder", 0, "cross_attention", role="weights"),
     "probabilities": Address(role="probabilities"),
@@ -114,6 +115,10 @@ class Walk:
         return self.config.encoder_layers if encoding else self.config.decoder_layers
 
     @property
+    def first_stack(self) -> str:
+        return self.trace.stacks[0]
+
+    @property
     def address(self) -> Address:
         return self.addresses[self.place.step]
 
@@ -147,13 +152,14 @@ class Walk:
 
     def tour_step(self, key: str) -> str:
         """The step of one of the tour's stops, which this model may lack."""
-        stop, first = TOUR[key], self.addresses[self.names[0]].stack
-        address = stop if stop.stack or stop.name in self.order else stop._replace(stack=first)
+        stop = TOUR[key]
+        address = stop if stop.stack or stop.name in self.order else stop._replace(stack=self.first_stack)
         return address.in_layer(min(self.place.layer, self.depth(address) - 1)).name
 
     def stops(self) -> dict[str, str]:
         """The tour for this model, in the order computed: step → the key of what to try there."""
-        stops = {self.tour_step(key): f"tour.{key}" for key in reversed(TOUR)}  # of two at one step, the first
+        stops = {self.tour_step(key): f"tour.{key}" for key in TOUR}
+        stops[self.names[0]] = "tour.tokens"  # also where the decoder comes first
         return {name: stops[name] for name in self.names if name in stops}
 
     def route(self) -> list[str]:
@@ -190,7 +196,8 @@ class Walk:
         left = self.address
         self.jump(name)
         if self.place.touring and self.attention_kind(self.address) != self.attention_kind(left):
-            self.show_clearest_head(in_any_layer=self.address.role != "masked")
+            shows_the_mask = self.address.stack != self.first_stack and self.address.role == "masked"
+            self.show_clearest_head(in_any_layer=not shows_the_mask)
 
     def attention_kind(self, address: Address) -> str:
         if address.role == naming.NEXT_WORD:

@@ -28,7 +28,7 @@ export function pageLink(app, page, values, attributes, ...label) {
     onclick(/** @type {MouseEvent} */ event) {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      if (!link.hasAttribute("aria-current")) app.go(page, values);
+      if (link.getAttribute("aria-current") !== "page") app.go(page, values);
     },
   }, label);
   return link;

@@ -4,10 +4,11 @@ from functools import partial
 from typing import NamedTuple
 
 from transformer.views import blocks
+from transformer.views.attention import clearest_head
 from transformer.views.blocks import Blocks
 from transformer.views.course.path import CHAPTERS
 from transformer.views.course.questions.cards import questions
-from transformer.views.page import Section
+from transformer.views.page import Section, first_stack
 from transformer.views.sections import decoding, positions, teacher_forcing, why_attention
 from transformer.views.sections.attention import attention
 from transformer.views.sections.attention_by_hand import attention_by_hand
@@ -55,6 +56,14 @@ def toured(key: str, visit: Visit) -> Blocks:
     visit.ahead.clear()
 
 
+def first_maps(visit: Visit) -> Blocks:
+    """It opens on the head that the course has followed."""
+    if "kind" not in visit.place:
+        head = visit.once_a_run(clearest_head, first_stack(visit))
+        visit.place.write(kind=head.kind, layer=head.layer, head=head.head)
+    yield from attention(visit)
+
+
 def teach_with_target(visit: Visit) -> Blocks:
     yield blocks.row(target_box(visit, "learning.type_right"), key="inline")
     yield from teach(visit)
@@ -69,7 +78,7 @@ SHOWN = {
     "reach": Stop(why_attention.reach, "why.reach_question"),
     "root_d": Stop(why_attention.root_d, "why.root_d_question"),
     "by_hand": Stop(attention_by_hand),
-    "maps": Stop(attention, shows_any_run=True),
+    "maps": Stop(first_maps, shows_any_run=True),
     "order": Stop(positions.order, "positions.order_question"),
     "code": Stop(positions.code, "positions.code_question"),
     "distance": Stop(positions.distance, "positions.distance_question"),
