@@ -4,6 +4,7 @@
 import { leadingOn } from "./arithmetic.js";
 import { attention } from "./attention.js";
 import { bars } from "./bars.js";
+import { byHand } from "./by_hand.js";
 import { chart } from "./chart.js";
 import { chips } from "./chips.js";
 import { afterPaint, html } from "./dom.js";
@@ -71,6 +72,7 @@ export const PICTURES = {
   walkthrough: picture(walkthrough),
   attention: picture(attention, true),
   norms: picture(norms),
+  by_hand: picture(byHand),
   schedule: picture(schedule),
   chart: picture(plot),
   bars: picture(redrawn((data, width, app) => bars(data, Math.min(width, 640), data.pickable && app.set))),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import quote, unquote
 
 import pandas as pd
 
@@ -14,24 +13,12 @@ from transformer.views import blocks, controls, figures, norms
 from transformer.views.blocks import Block
 from transformer.views.link import Link
 from transformer.views.panel import Payload
+from transformer.views.table_link import read_table, table_text
 from transformer.views.visit import Visit
 
 EPSILONS = (1e-8, 1e-5, 1e-3, 0.1, 1.0)
 MOST_PROBLEMS_SHOWN = 4
 USUAL = tables.PRESETS["plain"]
-
-
-def table_text(table: tables.Table) -> str:
-    """ "1,4;3,10". A cell may hold anything that was typed."""
-    return ";".join(",".join(quote(cell, safe="") for cell in row) for row in table)
-
-
-def read_table(link: Link, name: str) -> tables.Table:
-    rows = [[unquote(cell) for cell in row.split(",")] for row in link.get(name, table_text(USUAL)).split(";")]
-    table = tables.resized(rows, min(len(rows), tables.MAX_SIDE), min(len(rows[0]), tables.MAX_SIDE))
-    if table != rows:
-        link.mistaken(name, table_text(table))
-    return table
 
 
 @dataclass
@@ -47,18 +34,13 @@ class Desk:
             self.before = self.table
         self.table = table
 
-    def holds(self, row: int, column: int) -> bool:
-        return 0 <= row < len(self.table) and 0 <= column < len(self.table[0])
-
     def act(self, action: Payload) -> None:
         match action:
-            case {"row": row, "column": column, "text": text} if self.holds(row, column):
-                edited = [list(cells) for cells in self.table]
-                edited[row][column] = text
-                self.replace_table(edited)
-            case {"row": row, "column": column, "block": block} if self.holds(row, column):
+            case {"row": row, "column": column, "text": text} if tables.holds(self.table, row, column):
+                self.replace_table(tables.overlaid(self.table, [[text]], row, column))
+            case {"row": row, "column": column, "block": block} if tables.holds(self.table, row, column):
                 self.replace_table(tables.pasted(self.table, block, row, column))
-            case {"name": name, "index": [_, row, column]} if self.holds(row, column):
+            case {"name": name, "index": [_, row, column]} if tables.holds(self.table, row, column):
                 self.norm = next((norm for norm in norms.NAMES if name in norms.steps_of(norm)), self.norm)
                 if name == "input" or name == norms.steps_of(self.norm)[-1]:
                     self.cell = (row, column)
@@ -109,12 +91,12 @@ def by_hand(visit: Visit) -> Iterator[Block]:
 
 
 def read_desk(link: Link) -> Desk:
-    table, before = read_table(link, "table"), read_table(link, "_before")
+    table, before = read_table(link, "table", USUAL), read_table(link, "_before", USUAL)
     return Desk(
         table,
         before if "_before" in link and not tables.problems(before) else None,
         link.choice("norm", list(norms.NAMES)),
-        link.cell("cell", (len(table), len(table[0]))),
+        link.cell("cell", tables.shape(table)),
         link.flag("_whole"),
     )
 

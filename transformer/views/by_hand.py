@@ -1,0 +1,184 @@
+"""The tables, matrices and arithmetic of attention by hand, for `browser/by_hand.js`."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from transformer.labs.attention_by_hand import step
+from transformer.labs.attention_desk import LONGEST_NAME, Desk, numbered
+from transformer.trace.arithmetic import Formula, Index, apply
+from transformer.trace.operations.attention import LARGEST_PLAIN_EXPONENT
+from transformer.trace.trace import Trace
+from transformer.views import naming
+from transformer.views.digits import Piece, Writer, isolated
+from transformer.views.operations import VIEWS
+from transformer.views.panel import Axis, Panel, Payload, payloads
+from transformer.views.scene import cell_name, lesson_text
+from transformer.views.sheet import Sheet
+from transformer.views.visit import Visit
+
+# How each step is made: with tokens in rows, and in columns. "before" is the step before it.
+FORMULAS = {
+    "q": ("X {w_q}", "{w_q} X"),
+    "k": ("X {w_k}", "{w_k} X"),
+    "v": ("X {w_v}", "{w_v} X"),
+    "scores": ("{q} {k}ᵀ", "{k}ᵀ {q}"),
+    "scaled": ("{before} / √{d_k}",) * 2,
+    "masked": ("mask({before})",) * 2,
+    "weights": ("softmax({before})",) * 2,
+    "heads": ("{weights} {v}", "{v} {weights}"),
+    "concat": ("concat(O_0, O_1)",) * 2,
+    "output": ("C W_O", "W_O C"),
+}
+PROJECTED = ("q", "k", "v")
+JOINED = ("concat", "output")
+
+
+class Pick(NamedTuple):
+    role: str
+    cell: Index
+
+
+def shown_roles(desk: Desk, scaled: bool, causal: bool) -> list[str]:
+    """Typed tables are not worked out, and a step that changes nothing is left out."""
+    wanted = dict.fromkeys(PROJECTED, desk.start == "x") | dict.fromkeys(JOINED, desk.heads == 2)
+    wanted |= {"scaled": scaled, "masked": causal}
+    return [role for role in FORMULAS if wanted.get(role, True)]
+
+
+def typed_tables(visit: Visit, desk: Desk) -> dict[str, Payload]:
+    """See `browser/table.js`. The tokens are named on the first table."""
+    names = [{"text": name, "wrong": len(name.strip()) > LONGEST_NAME} for name in desk.typed_names]
+    found: dict[str, Payload] = {}
+    for name, slot in desk.slots.items():
+        texts = desk.texts[name]
+        tokens = naming.distinct(desk.labels) if slot.of_tokens else []
+        rows = names if not found else [tokens[at] if at < len(tokens) else str(at) for at in range(len(texts))]
+        labels = [rows, [str(at) for at in range(len(texts[0]))]]
+        found[name] = {
+            "title": desk.symbol(name),
+            "caption": visit.say(f"by_hand.{slot.role}_caption" if slot.of_tokens else "by_hand.matrix_caption"),
+            "role": slot.role if slot.role in PROJECTED else "",
+            "band": 2 if slot.role == "output" else slot.head or 0,
+            "texts": desk.turned(texts),
+            "labels": labels[::-1] if desk.in_columns else labels,
+            "wrong": [desk.as_seen(*cell) for cell in desk.unreadable(name)],
+        }
+    return found
+
+
+@dataclass
+class Steps:
+    """One pass, as it is shown."""
+
+    visit: Visit
+    desk: Desk
+    trace: Trace
+    roles: list[str]
+    pick: Pick
+
+    def payload(self) -> Payload:
+        """A band of two rows for each head, and one more where two are joined."""
+        bands = [self.head_band(head) for head in range(self.desk.heads)]
+        if self.desk.heads == 2:
+            bands.append({"first": payloads([self.panel(role, None) for role in JOINED])})
+        text = lesson_text(f"by_hand.{self.pick.role}_text", self.visit.language, self.desk.in_columns)
+        scores = self.trace[step("masked")]
+        if self.pick.role == "weights" and abs(scores[self.pick.cell[:-1]].max()) > LARGEST_PLAIN_EXPONENT:
+            text += self.visit.say("by_hand.shifted")
+        return {"bands": bands, "arithmetic": self.arithmetic(), "explanation": text}
+
+    def head_band(self, head: int) -> Payload:
+        panels = [self.panel(role, head) for role in self.roles if role not in JOINED]
+        beside_tables = len(PROJECTED) if self.desk.start == "x" else 1
+        weights, tokens = self.trace[step("weights")][0, head].tolist(), naming.distinct(self.desk.labels)
+        query = self.pick.cell[-2]
+        most = max(weights[query])
+        keys = [token for token, weight in zip(tokens, weights[query], strict=True) if math.isclose(weight, most)]
+        finding = self.visit.say(
+            "by_hand.favourite" if len(keys) == 1 else "by_hand.favourites",
+            query=isolated(tokens[query]),
+            keys=self.visit.say("by_hand.between_names").join(map(isolated, keys)),
+            weight=most,
+        )
+        return {
+            "first": payloads(panels[:beside_tables]),
+            "second": payloads(panels[beside_tables:]),
+            "lines": {"tokens": tokens, "weights": weights, "query": query, "finding": finding},
+        }
+
+    def symbol(self, role: str, head: int | None) -> str:
+        return numbered(naming.symbol(self.trace.address(step(role))), head, self.desk.heads)
+
+    def standing_for(self, name: str) -> str:
+        """With no mask, the softmax reads a copy of the step before it."""
+        is_copy = name == step("masked") and "masked" not in self.roles
+        return step(self.roles[self.roles.index("weights") - 1]) if is_copy else name
+
+    def sheet(self, role: str, cell: Index) -> Sheet:
+        return Sheet(self.trace, self.visit.model.vocabulary, step(role), cell, self.visit.language)
+
+    @cached_property
+    def operands(self) -> dict[tuple[str, Index], Panel]:
+        """What the picked step read, by name and by batch and head. Their axes light up with the picked cell."""
+        operation = self.trace.step(step(self.pick.role)).operation
+        read = VIEWS[operation.kind](operation, self.sheet(*self.pick)).operands
+        return {(self.standing_for(each.name), each.index[:-2]): each for each in read if isinstance(each, Panel)}
+
+    def panel(self, role: str, head: int | None) -> Panel:
+        batch_and_head = (0,) if head is None else (0, head)
+        is_picked = (role, batch_and_head) == (self.pick.role, self.pick.cell[:-2])
+        panel = self.sheet(role, self.pick.cell if is_picked else (*batch_and_head, 0, 0)).result()
+        if not is_picked:
+            operand = self.operands.get((panel.name, batch_and_head))
+            linked = {axis.dimension: axis for axis in (operand.rows, operand.columns)} if operand else {}
+            rows, columns = (linked.get(axis.dimension) or _unlinked(axis) for axis in (panel.rows, panel.columns))
+            panel = replace(panel, rows=rows, columns=columns, result=False)
+
+        symbols = {each: self.symbol(each, head) for each in (*PROJECTED, "weights")}
+        symbols |= {f"w_{each}": numbered(f"W_{each.upper()}", head, self.desk.heads) for each in PROJECTED}
+        before = self.symbol(self.roles[self.roles.index(role) - 1], head)
+        formula = FORMULAS[role][self.desk.in_columns].format(before=before, d_k=self.desk.sizes["d_k"], **symbols)
+        title, caption = f"{self.symbol(role, head)} = {formula}", self.visit.say(f"by_hand.{role}_caption")
+        panel = replace(panel, title=title, caption=caption, limit=1 if role == "weights" else None)
+        return panel.transposed() if self.desk.in_columns else panel
+
+    def arithmetic(self) -> list[Payload]:
+        role, cell = self.pick
+        head, columns = None if role in JOINED else cell[1], self.desk.in_columns
+        panel = self.panel(role, head)
+        worked = {
+            cell_name(replace(panel, title=self.symbol(role, head))): self.trace.explain(step(role), cell).expression
+        }
+        if role == "masked":  # nothing here is padding, so only the causal mask is told of
+            ((subject, kept),) = worked.items()
+            assert isinstance(kept, Formula)
+            allowed = self.trace.explain(step("causal_mask"), (0, *cell[-2:])).expression
+            mask = cell_name(replace(panel, title=self.symbol("causal_mask", None)))
+            worked = {mask: allowed, subject: apply("keep_if", *kept.arguments[:2])}
+        writer = Writer(self.trace, self.visit.language, whole=True, columns=columns, swap_factors=columns)
+        lines = [writer.line(subject, expression) for subject, expression in worked.items()]
+        return [line | {"pieces": list(map(self.leading, line["pieces"])), "long": False} for line in lines]
+
+    def leading(self, piece: Piece) -> Piece:
+        """An operand leads to where it is shown: a step's cell, or a typed one."""
+        if isinstance(piece, str):
+            return piece
+        name, index = self.standing_for(piece["name"]), piece["index"]
+        if name in map(step, self.roles):
+            return piece | {"name": name}
+        if name in self.trace:
+            role, head, cell = self.trace.address(name).role, index[1], index[-2:]
+        else:  # a parameter, stored transposed, with one head's features after the other's
+            role = self.trace.address(self.trace.readers[name][0]).role
+            head, feature = (0, index[0]) if role == "output" else divmod(index[0], self.desk.sizes["d_k"])
+            cell = (index[1], feature)
+        for table, slot in self.desk.slots.items():
+            if slot.role == role and slot.head in (None, head):
+                return piece | {"name": table, "index": self.desk.as_seen(*cell)}
+        return str(piece["text"])
+
+
+def _unlinked(axis: Axis) -> Axis:
+    return replace(axis, link="")
