@@ -1,9 +1,98 @@
+"""The worksheet and its answer key, each as one HTML file to print."""
+
+import math
+import re
+from html import escape
+
+from transformer.labs.pencil import DECIMALS
+from transformer.views import assets, controls
+from transformer.views.digits import number
+from transformer.views.exercises import Exercise, Grid, Question, exercises
 from transformer.views.visit import Visit
+
+LARGEST_SEED = 999_999
+
+_INSIDE_A_FORMULA = re.compile(r" (?=[=/+×]|− )|(?<=[=/+−×γηΣ]) | (?=[^ \[]*\])|(?<=\b[XQÂx]) (?=[WKV])")
+
+
+def seed_box(visit: Visit) -> controls.Control[int]:
+    return controls.number(visit.place, "sheet", visit.say("worksheet.seed"), 0, LARGEST_SEED, 1)
 
 
 def worksheet(visit: Visit) -> str:
-    raise NotImplementedError
+    return document(visit, solved=False)
 
 
 def answer_key(visit: Visit) -> str:
-    raise NotImplementedError
+    return document(visit, solved=True)
+
+
+def document(visit: Visit, solved: bool) -> str:
+    say, seed = visit.say, seed_box(visit).value
+    sheet = visit.once(exercises, seed, visit.language)
+    title = say("worksheet.key_title" if solved else "worksheet.title", seed=seed)
+    if solved:
+        drift = max(grid.drift for each in sheet for question in each.questions for grid in question.grids)
+        remark = tag("p", typeset(say("worksheet.drift", drift=math.ceil(drift * 10**DECIMALS) / 10**DECIMALS)))
+    else:
+        remark = tag("p", "".join(tag("span", say(f"worksheet.{each}")) for each in ("name", "date")), "fields")
+    head = tag("h1", typeset(title)) + tag("p", typeset(say("worksheet.rules", decimals=DECIMALS))) + remark
+    body = "\n".join(exercise_html(visit, place, each, solved) for place, each in enumerate(sheet, 1))
+    return (
+        (assets.FOLDER / "worksheet.html")
+        .read_text(encoding="utf-8")
+        .format(
+            language=visit.language,
+            title=escape(title),
+            style=assets.TEXTS["worksheet.css"],
+            kind="key" if solved else "sheet",
+            body=tag("header", head) + body,
+        )
+    )
+
+
+def exercise_html(visit: Visit, place: int, exercise: Exercise, solved: bool) -> str:
+    title = tag("h2", typeset(f"{place}. {visit.say(f'worksheet.{exercise.name}_title')}"))
+    given = tag("div", "".join(grid_html(each, filled=True) for each in exercise.given), "grids given")
+    questions = [
+        question_html(f"{place}.{part}", each, visit.language, solved)
+        for part, each in enumerate(exercise.questions, 1)
+    ]
+    opening = tag("div", title + tag("p", prose(exercise.text)) + given, "opening")
+    return tag("section", opening + "\n".join(questions), exercise.name)
+
+
+def question_html(label: str, question: Question, language: str, solved: bool) -> str:
+    answers = [grid_html(each, solved) for each in question.grids]
+    if question.answer:
+        answers.append(tag("p", prose(question.answer), "answer") if solved else tag("p", "", "ruled"))
+    working = "".join(working_html(each.lines(language)) for each in question.grids) if solved else ""
+    asked = tag("p", f"<b>{label}</b> {prose(question.text)}")
+    return tag("div", asked + tag("div", "".join(answers), "grids") + working, "question")
+
+
+def working_html(lines: list[str]) -> str:
+    """In as many columns as its longest line leaves room for."""
+    items = "".join(tag("li", typeset(line)) for line in lines)
+    return f'<ul style="--longest: {max(map(len, lines))}">{items}</ul>' if lines else ""
+
+
+def grid_html(grid: Grid, filled: bool) -> str:
+    rows = [tag("th", typeset(grid.symbol), "symbol") + "".join(tag("th", escape(label)) for label in grid.columns)]
+    for label, entries in zip(grid.rows, grid.entries, strict=True):
+        rows.append(tag("th", escape(label)) + "".join(tag("td", number(each.value) * filled) for each in entries))
+    return tag("table", "".join(tag("tr", row) for row in rows))
+
+
+def tag(name: str, markup: str, style: str = "") -> str:
+    return f'<{name} class="{style}">{markup}</{name}>' if style else f"<{name}>{markup}</{name}>"
+
+
+def typeset(text: str) -> str:
+    """ "W_Q" and "10000^(2i/d)", with real subscripts and superscripts."""
+    return re.sub(r"\^\(([^)]*)\)", r"<sup>\1</sup>", re.sub(r"_([A-Za-z0-9]+)", r"<sub>\1</sub>", escape(text)))
+
+
+def prose(text: str) -> str:
+    """A line does not break inside a formula."""
+    return typeset(_INSIDE_A_FORMULA.sub("\u00a0", text))
