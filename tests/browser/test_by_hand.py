@@ -37,7 +37,7 @@ def test_the_worksheet_of_a_seed_prints_on_four_pages(visit):
     page.keyboard.press("Enter")
     settle(page)
     with page.expect_download() as download:
-        page.locator('[data-key="handouts"] button').first.click()
+        page.locator('[data-key="sheet_files"] button').first.click()
     page.set_content(download.value.path().read_text(encoding="utf-8"))
     expect(page.locator("h1")).to_contain_text("31")
     for paper in ("A4", "Letter"):

@@ -10,6 +10,7 @@ import { lines } from "./head.js";
 import { tableOf } from "./matrix.js";
 import { linkedMatrices } from "./panels.js";
 import { editableTable } from "./table.js";
+import { withTerms } from "./terms.js";
 import { say } from "./words.js";
 
 /** @typedef {Contents & { title: string, caption: string, role: string, band: number }} Typed */
@@ -142,7 +143,7 @@ export function byHand(root, send) {
 
     for (const input of root.querySelectorAll("input.read")) input.classList.remove("read");
     for (const piece of data.arithmetic?.flatMap(({ pieces }) => pieces) ?? []) if (typeof piece !== "string") typedCell(piece)?.classList.add("read");
-    const hints = [data.explanation, say("any_cell_hint")].map((text) => html("span", { class: "hint" }, text));
+    const hints = [withTerms(data.explanation ?? ""), say("any_cell_hint")].map((text) => html("span", { class: "hint" }, text));
     working.replaceChildren(data.arithmetic ? arithmetic(data.arithmetic, true, follow, hints) : "");
   };
 }

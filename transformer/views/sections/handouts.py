@@ -13,5 +13,5 @@ def worksheet_form(visit: Visit) -> Blocks:
         seed_box(visit).block,
         blocks.button(visit.say("worksheet.save_sheet"), file="worksheet.html", primary=True),
         blocks.button(visit.say("worksheet.save_key"), file="answer-key.html"),
-        key="handouts",
+        key="sheet_files",
     )
