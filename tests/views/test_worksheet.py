@@ -109,7 +109,7 @@ def test_a_seed_gives_the_same_sheet_in_both_languages_and_in_every_release():
     english, chinese = (saved("answer-key.html", sheet=7, lang=language) for language in ("en", "zh"))
     assert re.findall("<(?:td|li)>.*?</(?:td|li)>", english) == re.findall("<(?:td|li)>.*?</(?:td|li)>", chinese)
     assert tables(english)[0].tolist() == [[-1, -1], [-1, 0], [1, 0]]
-    assert tables(english)[-1].item() == 0.844
+    assert tables(english)[-1].item() == pytest.approx(0.844)
     assert saved("worksheet.html", sheet=7).replace("7", "") != saved("worksheet.html", sheet=8).replace("7", "")
 
 

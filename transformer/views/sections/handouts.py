@@ -9,8 +9,8 @@ from transformer.views.worksheet import seed_box
 def worksheet_form(visit: Visit) -> Blocks:
     yield blocks.heading(visit.say("worksheet.form_title"))
     yield blocks.text(visit.say("worksheet.form_text"))
+    yield seed_box(visit).block
     yield blocks.row(
-        seed_box(visit).block,
         blocks.button(visit.say("worksheet.save_sheet"), file="worksheet.html", primary=True),
         blocks.button(visit.say("worksheet.save_key"), file="answer-key.html"),
         key="sheet_files",
