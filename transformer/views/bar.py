@@ -3,12 +3,14 @@
 from pathlib import PurePath
 
 from transformer.catalogue import LANGUAGES
+from transformer.checkpoints.pocket import POCKETS
 from transformer.errors import InputError
 from transformer.views import blocks, controls, standalone
 from transformer.views.blocks import Block
 from transformer.views.examples import examples_for
 from transformer.views.link import Link
 from transformer.views.run_link import DECODING
+from transformer.views.sections.take_home import take_home_button
 from transformer.views.visit import Visit
 
 # They belong to the sentence that they were given for.
@@ -54,7 +56,7 @@ def _model_picker(visit: Visit) -> Block:
     names = list(dict.fromkeys([*visit.library.names(), visit.run.model]))
     short = [PurePath(name).name for name in names]  # without its owner or its folder, if that is unambiguous
     labels = {name: each if each and short.count(each) == 1 else name for name, each in zip(names, short, strict=True)}
-    labels["pocket"] = visit.say("shell.pocket")
+    labels |= {name: visit.say("today.untrained", model=name) for name in POCKETS}
     chosen = Link({"model": visit.run.model})
     return controls.select(chosen, "model", visit.say("shell.model"), labels, bare=True, acts=True).block
 
@@ -62,6 +64,7 @@ def _model_picker(visit: Visit) -> Block:
 def _share(visit: Visit) -> Block:
     parts = [blocks.text(visit.say("shell.share_text"))]
     if visit.runs:
+        parts.append(take_home_button(visit))
         try:
             standalone.require_small(visit.trace)
             parts.append(blocks.button(visit.say("shell.save_html"), file="attention.html"))

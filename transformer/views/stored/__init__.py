@@ -1,0 +1,1 @@
+"""The walkthrough worked out in advance, for a file that has no server to ask."""
