@@ -6,11 +6,21 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import CENTRE, number, press, shown_value, step_of
+from tests.browser.actions import number, press, shown_value, step_of
 from transformer.views.walk import Place, Walk
 
 TEXT = "猫 <b>"
-HUGE = (3840, 2160)  # where the most cells show digits
+HUGE = (2600, 1300)  # where the most cells show digits
+CLICKABLE = ".panels svg[data-name]:is(.result, :has(.digits))"
+CLICK = """(matrix, shares) => {
+  const surface = matrix.querySelector(".surface");
+  const [{ rows, columns }, { x, y, width, height }] = [surface.dataset, surface.getBoundingClientRect()];
+  const [row, column] = [Math.floor(shares[0] * rows), Math.floor(shares[1] * columns)];
+  const digits = matrix.querySelectorAll(".digits text")[row * columns + column]?.textContent;
+  const where = { clientX: x + ((column + 0.5) * width) / columns, clientY: y + ((row + 0.5) * height) / rows };
+  surface.dispatchEvent(new MouseEvent("click", where));
+  return digits;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +29,7 @@ def saved_tour(browser, server, tmp_path_factory):
         page.goto(f"{server.url}/walkthrough?text={TEXT}&target=A cat")
         press(page, "Share")
         with page.expect_download(timeout=60_000) as download:
-            press(page, "Guided tour as one HTML file")
+            press(page, "Guided tour as one HTML file (takes a moment)")
         path = shutil.copy(download.value.path(), tmp_path_factory.mktemp("tour") / download.value.suggested_filename)
     assert path.stat().st_size < 10_000_000
     return path
@@ -33,14 +43,9 @@ def page(new_tab, saved_tour):
     return page
 
 
-def click_any_cell(page, matrix, draw):
-    """Gives the digits that it showed."""
-    surface = page.locator(f"{matrix} .surface")
-    rows, columns = (int(surface.get_attribute(f"data-{axis}")) for axis in ("rows", "columns"))
-    row, column = draw.randrange(rows), draw.randrange(columns)
-    digits = page.locator(f"{matrix} .digits text").all_text_contents()
-    page.mouse.click(*page.evaluate(CENTRE, [f"{matrix} .surface", row, column]))
-    return digits and digits[row * columns + column]
+def click_any_cell(matrix, draw):
+    """Gives the digits that it showed, if any."""
+    return matrix.evaluate(CLICK, [draw.random(), draw.random()])
 
 
 def selected_cell(page, trace):
@@ -53,7 +58,7 @@ def selected_cell(page, trace):
         "all => all.map(box => [box.dataset.id, box.value])"
     ):
         cell[int(box.removeprefix("cell-"))] = int(entry)
-    return trace[name][tuple(cell)].item()
+    return float(trace[name][tuple(cell)])
 
 
 @pytest.mark.parametrize("in_columns", [False, True])
@@ -65,17 +70,16 @@ def test_every_stop_opens_and_a_clicked_cell_is_the_traces(page, model, in_colum
         page.locator('[data-id="notation"]').click()
     for _ in walk.stops():
         assert step_of(page) == walk.place.step
-        for name in page.locator(".panels svg[data-name]:is(.result, :has(.digits))").evaluate_all(
-            "all => [...new Set(all.map(each => each.dataset.name))]"
-        ):
-            digits = click_any_cell(page, f'svg[data-name="{name}"]', draw)
-            assert page.locator(".missing").inner_text() == "", name
+        for place, name in enumerate(page.locator(CLICKABLE).evaluate_all("all => all.map(each => each.dataset.name)")):
+            digits = click_any_cell(page.locator(CLICKABLE).nth(place), draw)
+            notice = page.locator(".missing").inner_text()
+            assert "is a parameter" in notice if name in trace.parameters else notice == "", name
             value = number(page.locator(".arithmetic .value").inner_text().replace("∞", "inf"))
             assert value == pytest.approx(selected_cell(page, trace), abs=1e-3)
             if digits and step_of(page) == name:
                 assert value == pytest.approx(number(digits.replace("∞", "inf")), abs=0.006, rel=0.006)
             if step_of(page) != walk.place.step:
-                page.locator('[data-id="back"]').click()
+                page.locator('[data-id="back"]').dispatch_event("click")
         page.keyboard.press("ArrowRight")
         walk.act({"move": 1})
 

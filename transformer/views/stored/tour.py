@@ -13,7 +13,7 @@ from transformer.views.walk import Place, Walk
 
 # In operands read, and not in seconds, so that a sentence always gives the same file.
 MOST_WORK = 5_000_000
-WORK_FOR_EXTRAS = 1_300_000
+WORK_FOR_EXTRAS = 1_000_000
 
 
 class StoredTour:
@@ -31,12 +31,17 @@ class StoredTour:
         self.add_extras()
 
     def add_extras(self) -> None:
-        """In the order in which the tour invites a student to try them."""
+        """First what the tour invites a student to try: a second head's keys, any cell, every attention map."""
         at_stops = [self.screens[spot_of(stop)] for stop in self.stops]
         with_heads = [stop for stop in self.stops if spot_of(stop).head is not None]
         heads = range(self.model.config.heads)
 
-        self.add_cells(each for each in at_stops if each.work_of_cells < WORK_FOR_EXTRAS / 8)
+        self.add_while_affordable(
+            after(stop, {"head": int(spot_of(stop).head == 0)})
+            for stop in with_heads
+            if stop.stops()[stop.place.step] == "tour.k"
+        )
+        self.add_cells(each for each in at_stops if each.work_of_cells < WORK_FOR_EXTRAS / 6)
         self.add_while_affordable(
             after(stop, {"layer": layer, "head": head})
             for stop in with_heads
