@@ -28,6 +28,7 @@ def in_words(pieces):
     return "".join(each if isinstance(each, str) else each[0 if isinstance(each, list) else "text"] for each in pieces)
 
 
+@pytest.mark.parametrize("any_model", ["pocket", "bert", "t5", "qwen3"], indirect=True)
 def test_every_stop_is_stored_with_the_apps_own_arithmetic(any_model, monkeypatch):
     monkeypatch.setattr(tour, "WORK_FOR_EXTRAS", 0)
     trace, draw = any_model.run("猫", "a" if any_model.config.decoder_layers else None), random.Random(0)

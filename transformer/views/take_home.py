@@ -5,6 +5,8 @@ import gzip
 import json
 from html import escape
 
+import numpy as np
+
 from transformer.catalogue import phrase
 from transformer.errors import InputError
 from transformer.labs.bounds import Slots
@@ -34,7 +36,7 @@ def tour_page(visit: Visit) -> str:
 
 def document(trace: Trace, model: Model, language: str) -> str:
     about = credit(trace, language)
-    with MAKING.held():
+    with MAKING.held(), np.errstate(all="ignore"):  # an edited pass may overflow
         tour = StoredTour(trace, model, language).payload()
         words = {key: phrase(f"take_home.{key}", language) for key in WORDS}
         data = json.dumps(tour | {"credit": about, "pencil": not model.trained, "words": words}, separators=(",", ":"))

@@ -1,5 +1,6 @@
 """From 2017 to today, one change at a time: a pass of `pocket` beside one of `pocket-llama`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -149,7 +150,7 @@ def side_by_side(visit: Visit, change: str) -> Iterator[Block]:
                 lines.append(line._replace(subject=f"{run.model}: {symbol}[{cell}"))
         columns.append(
             blocks.group(
-                blocks.output(visit.say(f"today.{era}", model=run.model), side.formula),
+                blocks.output(visit.say(f"today.{era}", model=run.model), unbroken(side.formula)),
                 blocks.panels(f"{change}-{era}", panels, HEIGHT),
                 see_in_walkthrough(visit, side.matrices[-1].step, run),
             )
@@ -174,6 +175,11 @@ def matrix(visit: Visit, run: Run, shown: Shown, tag: str, opens: bool) -> Panel
     index = (*front, *(cell[-2:] if cell else (0, 0)))
     rows, columns = replace(panel.rows, link=""), replace(panel.columns, link="")
     return replace(panel, title=title, caption="", name=tag, index=index, result=bool(cell), rows=rows, columns=columns)
+
+
+def unbroken(formula: str) -> str:
+    """On a narrow screen it then breaks only after a comma."""
+    return re.sub("(?<!,) ", "\u00a0", formula)
 
 
 def cut(axis: Axis) -> Axis:

@@ -1,25 +1,42 @@
 """The arithmetic of many cells at once, written as the walkthrough writes it, and packed small."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import Any, cast
 
-from transformer.trace.arithmetic import Constant, Expression, Formula, Index
+from torch import Tensor
+
+from transformer.trace.arithmetic import Constant, Expression, Formula, Index, total
 from transformer.trace.operations import Softmax
+from transformer.trace.operations.base import Reach, Reader
 from transformer.trace.trace import Trace
-from transformer.views.digits import Writer
+from transformer.views.digits import Piece, Writer
 from transformer.views.panel import Payload
 
 PackedLine = list[Any]  # subject, value, and then the pieces: a string, or an operand as [text, name, *index]
 
 
+class QuickReader(Reader):
+    """Reads each row of a matrix only once, though a product uses it for many cells."""
+
+    def __init__(self, trace: Trace) -> None:
+        super().__init__(trace.name_of)
+        self.row = cache(lambda tensor, line: self.along(tensor, *line))  # it goes with the reader, after one screen
+
+    def dot(self, left: Tensor, left_line: Reach, right: Tensor, right_line: Reach) -> Expression:
+        pairs = zip(self.row(left, left_line), self.row(right, right_line), strict=True)
+        return total([Formula("product", pair, pair[0].value * pair[1].value) for pair in pairs])
+
+
 def expressions(trace: Trace, name: str, cells: Iterable[Index]) -> Iterator[tuple[Index, Expression]]:
     """The cells of a softmax's row share one denominator, which may span the vocabulary. It is built once."""
-    if not isinstance(trace.step(name).operation, Softmax):
-        yield from ((cell, trace.explain(name, cell).expression) for cell in cells)
+    operation, read = trace.step(name).operation, QuickReader(trace)
+    if not isinstance(operation, Softmax):
+        yield from ((cell, operation.explain(cell, read)) for cell in cells)
         return
     for row, in_row in groupby(sorted(cells), lambda cell: cell[:-1]):
-        fraction = cast(Formula, trace.explain(name, (*row, 0)).expression)
+        fraction = cast(Formula, operation.explain((*row, 0), read))
         denominator = cast(Formula, fraction.arguments[1])
         yield from ((cell, denominator.arguments[cell[-1]] / denominator) for cell in in_row)
 
@@ -36,21 +53,25 @@ class Remainder(list[Expression]):
 
 
 class QuickWriter(Writer):
-    """Ranks the terms of a long sum, and tries out a line's digits, only once for lines that follow each other."""
+    """Ranks the terms of a long sum only once, however many lines in a row it appears in."""
 
     last_sum: Sequence[Expression] = ()
     last_parts: tuple[Sequence[Expression], Sequence[Expression]] = ((), ())
-    last_expression: Expression | None = None
-    last_extra = 0
+    names_a_row = False
 
-    def in_notation(self, columns: bool, is_product: bool, subject: str, expression: Expression) -> PackedLine:
-        self.columns, self.swap_factors = columns, columns and is_product
-        line = self.line(subject, expression)
-        self.last_expression, self.last_extra = expression, self.extra
-        return packed_line(line)
+    def in_both_notations(self, subjects: Sequence[str], expression: Expression, is_product: bool) -> list[PackedLine]:
+        """With tokens in columns, a product's factors swap, and a row is called a column. All else stays."""
+        self.columns = self.swap_factors = False
+        line = self.line(subjects[0], expression)
+        turned = line | {"subject": subjects[1]}
+        if line["pieces"] and (is_product or self.names_a_row):
+            self.columns, self.swap_factors = True, is_product
+            turned["pieces"] = self.write(expression)
+        return [packed_line(line), packed_line(turned)]
 
-    def adds_up(self, expression: Expression, extra: int) -> bool:
-        return extra == self.last_extra if expression is self.last_expression else super().adds_up(expression, extra)
+    def worded(self, key: str, first: list[Piece], second: list[Piece]) -> list[Piece]:
+        self.names_a_row = True
+        return super().worded(key, first, second)
 
     def parted(self, terms: Sequence[Expression]) -> tuple[Sequence[Expression], Sequence[Expression]]:
         if terms is self.last_sum:

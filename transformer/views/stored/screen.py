@@ -172,14 +172,12 @@ class StoredScreen:
         """Each cell's line in both notations, and its note if the step was edited."""
         trace, result = self.trace, self.sheet.result()
         step = trace.step(self.step)
-        results = {False: result, True: result if result.scale == "plain" else result.transposed()}
+        results = [result, result if result.scale == "plain" else result.transposed()]
         is_product = VIEWS[step.operation.kind](step.operation, self.sheet).in_columns is not None
         writer = QuickWriter(trace, self.language)
         for cell, expression in expressions(trace, self.step, self.cells if self.with_every_cell else [self.walk.cell]):
-            subjects = {columns: cell_name(replace(results[columns], index=cell)) for columns in NOTATIONS}
-            stored: Payload = {
-                "lines": [writer.in_notation(each, is_product, subjects[each], expression) for each in NOTATIONS]
-            }
+            subjects = [cell_name(replace(each, index=cell)) for each in results]
+            stored: Payload = {"lines": writer.in_both_notations(subjects, expression, is_product)}
             if step.edited:
                 stored["note"] = phrase("steps.edited", self.language, value=number(trace[self.step][cell].item()))
             yield ",".join(map(str, cell)), stored
