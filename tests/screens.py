@@ -19,6 +19,7 @@ PARTS = {
     "what_if": ["switch_off", "rank_heads"],
     "meaning": ["map", "context", "lens", "why", "patch"],
     "learning": ["backward", "residuals", "teach", "replay"],
+    "attention_by_hand": [None],
     "today": ["cache", "changes"],
 }
 EVERY_PART = [(page, part) for page, parts in PARTS.items() for part in parts]

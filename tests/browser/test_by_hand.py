@@ -34,8 +34,6 @@ def test_type_paste_follow_an_operand_and_open_the_link_again(visit):
 def test_the_worksheet_of_a_seed_prints_on_four_pages(visit):
     page = visit("/teachers")
     page.locator('[data-id="sheet"]').fill("31")
-    page.keyboard.press("Enter")
-    settle(page)
     with page.expect_download() as download:
         page.locator('[data-key="sheet_files"] button').first.click()
     page.set_content(download.value.path().read_text(encoding="utf-8"))

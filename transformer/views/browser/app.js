@@ -102,7 +102,8 @@ export function start({ pages }, realHistory) {
       },
     }),
     href: (page, changes) => address.href(address.onPage(visit.spot(), page, changes)),
-    fetch(file) {
+    async fetch(file) {
+      if (visit.jobs().length > 0) await app.set({}); // the file is made from what was typed last
       const request = requestFor(visit.spot(), []);
       return patiently(() => askOnce(`file/${file}`, request), tell).catch((refusal) => void tell("refused", refusal));
     },

@@ -39,13 +39,13 @@ const navigation = rebuilt(({ chapters, pages, more, current, stop, cleared }, a
   );
 });
 
-const stopsRow = rebuilt(({ stops, stop, previous, onward, cleared }, app) => {
+const stopsRow = rebuilt(({ stops, stop, previous, onward, leads, cleared }, app) => {
   const { seen } = progress();
   const toStop = (/** @type {string[]} */ [each, label]) => stopLink(app, cleared, each, { "aria-current": each === stop && "step", class: seen.includes(each) && "seen", "data-id": `stop-${each}` }, label);
   return html(
     "nav", { class: "stops", "aria-label": say("stops") },
     stopLink(app, cleared, previous, { class: "button", "data-id": "course-previous", "aria-label": say("previous") }, "←"),
-    onward && stopLink(app, cleared, onward.stop, { class: "button primary", "data-id": "course-next" }, onward.label),
+    onward && stopLink(app, cleared, onward.stop, { class: leads ? "button primary" : "button", "data-id": "course-next" }, onward.label),
     html("div", {}, stops.map(toStop)),
   );
 });

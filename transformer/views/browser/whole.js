@@ -49,7 +49,7 @@ export function whole({ titles, keys, queries, weights: packed, among_keys: amon
   });
   const lines = below.flatMap(({ x: to }, row) => above.map(({ x: from }, key) => {
     const [strength, middle] = [weight(row, key), (readBottom + queriesTop) / 2];
-    const opacity = row === query ? 0.25 + 0.75 * strength : 0.05 + 0.35 * strength;
+    const opacity = row === query ? 0.25 + 0.75 * strength : 0.08 + 0.5 * strength;
     return strength > FAINTEST && svg("path", { d: `M${from} ${readBottom}C${from} ${middle} ${to} ${middle} ${to} ${queriesTop}`, "stroke-width": 1 + 7 * strength, opacity });
   }));
   const picture = drawing(

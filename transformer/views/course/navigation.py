@@ -10,6 +10,7 @@ from transformer.views.run_link import DECODING
 from transformer.views.visit import Visit
 
 ALWAYS_IN_SIGHT = ("walkthrough", "attention", "norms")
+WITH_OWN_STEPS = ("backward",)  # and so with a Next button of their own
 
 # What one stop's experiment did to the run stays behind at that stop.
 LEFT_BEHIND = blocks.as_values(dict.fromkeys((*DECODING, "off", "donor", "patch", "snapshot", "taught")))
@@ -49,7 +50,7 @@ def onward(visit: Visit, stop: str) -> Payload | None:
     if stop == STOPS[-1]:
         return None
     following = STOPS[STOPS.index(stop) + 1]
-    label = visit.say("browser.next")
+    label = visit.say("course.next_stop" if stop in WITH_OWN_STEPS else "browser.next")
     if CHAPTER_OF[following] != CHAPTER_OF[stop]:
         label = visit.say("course.next_chapter", title=visit.say(f"course.{CHAPTER_OF[following]}_short"))
     return {"stop": following, "label": visit.say("course.begin") if stop == STOPS[0] else label}
@@ -67,5 +68,6 @@ def strip(visit: Visit, stop: str) -> Block:
         stop=stop,
         previous=STOPS[STOPS.index(stop) - 1],
         onward=onward(visit, stop),
+        leads=stop not in WITH_OWN_STEPS,
         cleared=LEFT_BEHIND,
     )

@@ -50,6 +50,7 @@ def toured(key: str, visit: Visit) -> Blocks:
         return
     if "step" not in visit.place:
         walk.arrive(walk.tour_step(key))
+        place.written = len(visit.trace.target_ids) // 2
         write_place(walk, visit.place)
     for block in walkthrough(visit):
         yield block | {"guided": True, "experiment": None}
@@ -64,9 +65,9 @@ def first_maps(visit: Visit) -> Blocks:
     yield from attention(visit)
 
 
-def teach_with_target(visit: Visit) -> Blocks:
-    yield blocks.row(target_box(visit, "learning.type_right"), key="inline")
-    yield from teach(visit)
+def with_target(show: Section, hint: str, visit: Visit) -> Blocks:
+    yield blocks.row(target_box(visit, hint), key="inline")
+    yield from show(visit)
 
 
 SHOWN = {
@@ -95,9 +96,9 @@ SHOWN = {
     "why": Stop(attribution, "meaning.why_question"),
     "patch": Stop(patching, "meaning.patch_question"),
     "rank_heads": Stop(rank_heads, "what_if.rank_heads_question"),
-    "backward": Stop(backward, shows_any_run=True),
+    "backward": Stop(partial(with_target, backward, "learning.own_output"), shows_any_run=True),
     "residuals": Stop(residuals, "learning.residuals_question", True),
-    "teach": Stop(teach_with_target, "learning.teach_question", True),
+    "teach": Stop(partial(with_target, teach, "learning.type_right"), "learning.teach_question", True),
     "replay": Stop(replay, "learning.replay_question", True),
     "twins": Stop(twins, "norms.twins_question"),
     "cache": Stop(kv_cache, "today.cache_question"),

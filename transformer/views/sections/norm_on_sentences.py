@@ -15,7 +15,7 @@ from transformer.views import blocks, controls, norms, working
 from transformer.views.blocks import Block
 from transformer.views.digits import number
 from transformer.views.naming import symbol
-from transformer.views.page import see_in_walkthrough
+from transformer.views.page import see_in_walkthrough, switch_label
 from transformer.views.panel import Axis, Panel
 from transformer.views.visit import Visit
 
@@ -49,7 +49,7 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     places = {each.name: each for each in norms_of(visit.library.trace(Run(TWINS["layer"], STAND_IN)))}
     typed = controls.textbox(place, "mates", say("norms.mates"), MATES, lines=4)
     stand_in = controls.textbox(place, "stand_in", say("norms.stand_in"), STAND_IN)
-    which = controls.select(place, "which_norm", say("norms.which_norm"), {name: name for name in places})
+    which = controls.select(place, "which_norm", say("norms.which_norm"), {name: switch_label(visit, name) for name in places})
     padding = controls.slider(place, "extra_padding", say("norms.extra_padding"), range(1, 21), 5)
     yield blocks.columns(typed.block, blocks.group(stand_in.block, which.block), padding.block, widths=(3, 3, 2))
 
@@ -113,7 +113,7 @@ def _summary(visit: Visit, found: dict[str, Findings], norm: Address) -> Block:
     return blocks.group(
         blocks.text(say("norms.experiments_text")),
         blocks.table([say("norms.experiment"), *norms.NAMES.values()], rows),
-        blocks.text(say("norms.future_aside", norm=in_decoder(norm).name), "aside"),
+        blocks.text(say("norms.future_aside", norm=switch_label(visit, in_decoder(norm).name)), "aside"),
         see_in_walkthrough(visit, norm.beside("normalized").name) if visit.run.model in TWINS.values() else None,
     )
 
