@@ -2,7 +2,6 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.harness import settle
 from tests.browser.actions import click, click_cell, press, shown_value
 from tests.browser.test_experiments import PASTE
 

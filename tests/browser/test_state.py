@@ -16,7 +16,9 @@ AWAY = "The server cannot be reached"
 
 def test_a_restart_loses_nothing(visit):
     with serving() as first:
-        tour, norms, what_if = (visit(path, first.url) for path in ("/", "/norms", "/what_if?switches=positions"))
+        tour, norms, what_if = (
+            visit(path, first.url) for path in ("/walkthrough", "/norms", "/what_if?switches=positions")
+        )
         for _ in range(3):
             click(tour, '[data-id="next"]')
         edit(norms, 0, 0, "42")
@@ -32,7 +34,7 @@ def test_a_restart_loses_nothing(visit):
         for page in (tour, norms, what_if):
             settle(page)
             expect(page.locator(".status")).to_be_empty()
-        expect(tour.locator(".count")).to_have_text("6 / 20")
+        expect(tour.locator(".count")).to_have_text("6 / 23")
         click_cell(norms, 0, 0, 'svg[data-name="layer.output"]')
         expect(norms.locator(".line").first).to_contain_text("(42 + 99 + 2 + 7) / 4")
         expect(what_if.locator('[aria-label="Difference"] .digits text')).to_have_text(["0.00"] * 49)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import transformer
 from benchmarks.harness import APP, serving, settle, type_sentence
 from tests.browser.actions import click, click_cell, number, point_at_cell, press, shown_value, step_of
+from transformer.trace.address import Address
 from transformer.views.operations import VIEWS
 from transformer.views.scene import lesson_text
 from transformer.views.walk import TOUR
@@ -21,7 +22,8 @@ def wait_for_step(page, name):
 def test_the_whole_tour(visit, language):
     page = visit(lang=language)
     for stop, step in TOUR.items():
-        wait_for_step(page, step.name if step.stack or stop in list(TOUR)[-2:] else f"encoder.{step.name}")
+        settle(page)
+        assert Address.parse(step_of(page)).in_layer(0)[1:] == step[1:]  # the layer is the clearest head's
         expect(page.locator(".attempt")).to_contain_text(lesson_text(f"tour.{stop}", language, columns=False))
         expect(page.locator("svg.result, .bar").first).to_be_in_viewport(ratio=0.99)
         expect(page.locator(".arithmetic .value, .outcome")).to_be_in_viewport()

@@ -49,7 +49,9 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     places = {each.name: each for each in norms_of(visit.library.trace(Run(TWINS["layer"], STAND_IN)))}
     typed = controls.textbox(place, "mates", say("norms.mates"), MATES, lines=4)
     stand_in = controls.textbox(place, "stand_in", say("norms.stand_in"), STAND_IN)
-    which = controls.select(place, "which_norm", say("norms.which_norm"), {name: switch_label(visit, name) for name in places})
+    which = controls.select(
+        place, "which_norm", say("norms.which_norm"), {name: switch_label(visit, name) for name in places}
+    )
     padding = controls.slider(place, "extra_padding", say("norms.extra_padding"), range(1, 21), 5)
     yield blocks.columns(typed.block, blocks.group(stand_in.block, which.block), padding.block, widths=(3, 3, 2))
 
