@@ -63,5 +63,7 @@ export function whole({ titles, keys, queries, weights: packed, among_keys: amon
     below.map((at, row) => chip(`query-${row}`, queries[row], at, queriesTop, row === query, () => pick(row, favourite(row)))),
   );
   const table = () => [["", ...keys], ...below.map((_, row) => [queries[row], ...above.map((__, key) => weight(row, key))])];
-  return html("div", { class: "scrolls" }, downloadable(picture, titles[0], table));
+  const element = html("div", { class: "scrolls" }, downloadable(picture, titles[0], table));
+  if (width > room) queueMicrotask(() => element.scrollTo(below[query].x - room / 2, 0));
+  return element;
 }

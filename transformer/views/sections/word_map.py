@@ -79,7 +79,6 @@ def scatter(visit: Visit, tokens: list[int], labels: list[str], own: int, picked
             "y": points.y[rows].tolist(),
             "mode": "markers+text",
             "text": [figures.literal(labels[at]) if corners[at] else "" for at in rows],
-            "cliponaxis": False,
             "textposition": [corners[at] or "top center" for at in rows],
             "textfont": {"size": 15, "color": figures.COLOURS[1]} if name == "your_tokens" else {"size": 13},
             "hovertext": [figures.literal(labels[at]) for at in rows],
