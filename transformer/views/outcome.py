@@ -74,7 +74,7 @@ def _remarks(visit: Visit) -> Iterator[str]:
     model, trace, say = visit.model, visit.trace, visit.say
     transcript, example = trace.transcript, example_of(visit.run.text)
     if not model.trained:
-        yield say("shell.untrained_remark")
+        yield say("shell.untrained_remark", model=model.name)
     elif transcript.forced:
         yield say("shell.forced_remark")
     elif model.name in TWINS.values() and visit.run.weights == Weights(visit.run.model):
