@@ -41,7 +41,9 @@ def family_folders(tmp_path_factory):
     return {family: root / family for family in checkpoint_makers.ON_EVERY_PAGE}
 
 
-@pytest.fixture(scope="session", params=["zh-en", "zh-en-batchnorm", "pocket", "pocket-llama", *checkpoint_makers.ON_EVERY_PAGE])
+@pytest.fixture(
+    scope="session", params=["zh-en", "zh-en-batchnorm", "pocket", "pocket-llama", *checkpoint_makers.ON_EVERY_PAGE]
+)
 def any_model(request, family_folders):
     return transformer.load(family_folders.get(request.param, request.param))
 

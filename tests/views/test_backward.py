@@ -40,7 +40,7 @@ def test_every_operation_that_reads_numbers_has_a_rule():
 @pytest.mark.parametrize(("lang", "notation"), [("en", "rows"), ("zh", "columns")])
 def test_every_gradient_shows_autograds_numbers_and_products_that_hold(offered, lang, notation):
     link, trace = offered
-    route = Screen("learning", **link)["backward"]["route"]
+    route = Screen("learning", **link, code="on")["backward"]["route"]
     assert sorted(route[3:]) == sorted(name for name in trace if name.startswith("grad."))
     products = 0
     for name in (name for name in route if not re.search(r"\.[12]\.", name)):

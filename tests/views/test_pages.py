@@ -11,7 +11,7 @@ from transformer.running import model as running
 from transformer.ui import hosting
 from transformer.views.run_link import FIELDS
 
-PICTURES = {"whole", "walkthrough", "attention", "norms", "panels", "bars", "chart", "schedule", "progress"}
+PICTURES = {"whole", "by_hand", "walkthrough", "attention", "norms", "panels", "bars", "chart", "schedule", "progress"}
 
 
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)

@@ -1,4 +1,5 @@
 import json
+import re
 from copy import deepcopy
 
 import numpy as np
@@ -128,7 +129,8 @@ def test_the_replay_really_runs_each_snapshot(model):
         then = transformer.load(snapshot=step)
         assert screen.outputs[1] == (then.translate("他有一只狗。") or screen.outputs[1])
         (panel,) = screen["replay-attention"]["panels"]
-        name, head = panel["caption"].split(" · Head ")
+        layer, head = re.fullmatch(r"Cross · layer (\d) · head (\d)", panel["caption"]).groups()
+        name = f"decoder.{layer}.cross_attention.weights"
         expected = then.run("他有一只狗。", final.transcript.following.ids)[name][0, int(head)]
         np.testing.assert_allclose(values_of(panel), expected, atol=1e-5)
         table, nearest = then.network.embedding.weight, screen["neighbours"]["bars"][0]

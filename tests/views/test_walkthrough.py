@@ -109,7 +109,7 @@ def test_the_place_moves_into_range(model, any_model):
 
 def test_the_tour_runs_from_tokens_to_the_next_word(model, trace):
     route = Walk(Place(), trace, model.config).route()
-    assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 20)
+    assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 23)
 
 
 def test_every_weight_opens_at_a_step_that_reads_it(any_model, monkeypatch):
@@ -118,6 +118,6 @@ def test_every_weight_opens_at_a_step_that_reads_it(any_model, monkeypatch):
     assert all(readers.values())
     for name in list(readers)[::7]:
         for origin in (None, readers[name][-1], "logits"):
-            link = {"model": any_model.name, "text": "cat", "step": name, "from": origin}
+            link = {"model": any_model.name, "text": "cat", "step": name, "from": origin, "code": "on"}
             shown = Screen("walkthrough", **link)["walkthrough"]
             assert (shown["step"], shown["back"]) == (name, origin if origin in readers[name] else readers[name][0])

@@ -7,8 +7,8 @@ from tests.views.test_walkthrough import values_of
 from transformer.ui import hosting
 from transformer.views import standalone
 
-# Untrained layers and random vectors, which are not the model's; and the walkthrough, which has tests of its own.
-ELSEWHERE = ("why_attention", "walkthrough", "attention", "backward")
+# Untrained layers and random vectors, which are not the model's; and the views that have tests of their own.
+ELSEWHERE = ("why_attention", "course", "attention_by_hand", "walkthrough", "attention", "backward")
 
 
 def clicks(screen):
@@ -19,7 +19,8 @@ def clicks(screen):
             if panel["result"] or not panel["selects"]:
                 values, index = values_of(panel), list(panel["index"])
                 row, column = values.shape[0] - 1, values.shape[1] // 2
-                index[panel["rows"]["dimension"]], index[panel["columns"]["dimension"]] = row, column
+                for axis, at in ((panel["rows"], row), (panel["columns"], column)):
+                    index[axis["dimension"]] = axis["indices"][at]
                 yield {"why": ",".join(map(str, [panel["name"], *index]))}, values[row, column]
     for block in screen.all("bars"):
         yield block["bars"][1]["id"], block["bars"][1]["values"][-1]
