@@ -52,7 +52,7 @@ def test_under_a_prefix(visit, nginx, stripped):
         assert page.url.startswith(f"{url}/walkthrough?")
         page.reload()
         settle(page)
-        expect(page.locator(".count")).to_have_text("2 / 20")
+        expect(page.locator(".count")).to_have_text("2 / 23")
         press(page, "Share")
         with page.expect_download() as download:
             press(page, "Attention view as one HTML file")

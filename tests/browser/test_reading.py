@@ -73,7 +73,7 @@ def test_small_screens(new_tab, server, trace, size):
     assert page.locator(".stage h3").bounding_box()["y"] < size[1] / 3
     for role in ("q", "k", "v", "scores", "scaled", "masked", "weights", "heads", "concat", "output"):
         assert step_of(page) == f"encoder.0.self_attention.{role}"
-        matrices = page.locator('svg:not([data-name$="bias"]) .surface')
+        matrices = page.locator('svg:not([data-name$="bias"], [data-name$="mask"]) .surface')
         assert min(each.bounding_box()["height"] for each in matrices.all()) > 80, role
         assert page.locator(".glass").evaluate("each => each.scrollWidth <= each.clientWidth + 8"), role
         if role in ("weights", "output"):

@@ -129,7 +129,7 @@ def test_a_cell_can_be_picked_from_the_keyboard(visit, trace):
 
 
 def test_pocket_is_all_digits_and_never_a_translation(visit):
-    page = visit(model="pocket", tour="off")
+    page = visit(model="pocket", tour="off", code="on")
     expect(page.locator(".output b")).to_have_text("Untrained: no translation")
     for step in (
         "encoder.0.self_attention.q",

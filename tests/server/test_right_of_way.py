@@ -1,33 +1,47 @@
 import threading
 
-from transformer.ui.right_of_way import RightOfWay
+import pytest
+
+from transformer.ui.right_of_way import FEW_MODULES, RightOfWay
 
 
-def a_pass(traffic, events):
+def run_modules(traffic, count):
+    for _ in range(count):
+        traffic.give_way()
+
+
+def another_request(traffic, events, modules):
     def run():
         with traffic.answering():
-            traffic.give_way()
-            events.append("pass")
+            run_modules(traffic, modules)
+            events.append("other")
 
-    (thread := threading.Thread(target=run)).start()
+    (thread := threading.Thread(target=run, daemon=True)).start()
     return thread
 
 
-def test_a_pass_waits_for_a_quick_request():
-    traffic, events = RightOfWay(seconds=60), []
+@pytest.mark.parametrize("modules", [0, 100], ids=["a click", "a pass"])
+def test_a_pass_waits_for(modules):
+    traffic, events = RightOfWay(patience=60, turn=60), []
     with traffic.answering():
-        thread = a_pass(traffic, events)
-        thread.join(0.1)
-        events.append("click")
-    thread.join()
-    assert (events, traffic.deadlines) == (["click", "pass"], {})
+        run_modules(traffic, modules)
+        threads = [another_request(traffic, events, 100) for _ in range(3)]
+        threads[0].join(0.1)
+        events.append("first")
+    for thread in threads:
+        thread.join(20)
+    assert events == ["first", "other", "other", "other"]
+    assert not (traffic.quick or traffic.waiting)
 
 
-def test_it_waits_neither_for_another_pass_nor_for_a_request_that_proves_slow():
-    for seconds, runs_a_model in [(60, True), (0.01, False)]:
-        traffic, events = RightOfWay(seconds), []
-        with traffic.answering():
-            if runs_a_model:
-                traffic.give_way()
-            a_pass(traffic, events).join(20)
-            assert events == ["pass"]
+@pytest.mark.parametrize(
+    ("seconds", "own", "other"),
+    [(60, 100, FEW_MODULES), (0.01, 0, 100), (0.01, 100, 100)],
+    ids=["a click for a pass", "a pass for a slow click", "a pass for a stuck one"],
+)
+def test_it_does_not_wait(seconds, own, other):
+    traffic, events = RightOfWay(seconds, seconds), []
+    with traffic.answering():
+        run_modules(traffic, own)
+        another_request(traffic, events, other).join(20)
+        assert events == ["other"]

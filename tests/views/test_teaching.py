@@ -9,7 +9,7 @@ import torch
 import transformer
 from tests.screens import Screen
 from tests.views.test_walkthrough import values_of
-from transformer.labs.teaching import MAX_LESSONS
+from transformer.labs.teaching import MAX_LESSONS, rewritten
 from transformer.model.batch import pad
 from transformer.running.run import Lesson, Run
 from transformer.ui import hosting, memory, pupils
@@ -150,3 +150,11 @@ def test_a_model_without_snapshots_says_so():
     screen = Screen("learning", part="replay", model="pocket", snapshot=95)
     assert "keeps no snapshots" in screen.words
     assert "snapshot" not in screen.link
+
+
+@pytest.mark.parametrize("text", ["我有一只猫。", "Where is the station?"])
+def test_a_translation_checked_against_an_earlier_one_is_the_greedy_one(model, text):
+    greedy = rewritten(model, text)
+    assert model.spell(greedy) == model.translate(text)
+    for earlier in (greedy, greedy[:2], (*greedy[:2], 100, 200, 300), (100,), (*greedy[:-1], 100, greedy[-1])):
+        assert rewritten(model, text, earlier) == greedy

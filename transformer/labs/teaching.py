@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 
 from transformer.errors import InputError
+from transformer.model.batch import pad
 from transformer.running.model import Model
 from transformer.running.run import Lesson
 from transformer.trace.address import gradient_of
@@ -53,6 +54,20 @@ def taught(pupil: Pupil, lesson: Lesson) -> Pupil:
     if not trace["loss"].isfinite() or not torch.tensor([move.gradient for move in moves]).isfinite().all():
         raise InputError("diverged")
     return Pupil(model.after_step(trace, lesson.learning_rate), (*pupil.losses, trace["loss"].item()), moves)
+
+
+@torch.inference_mode()
+def rewritten(model: Model, text: str, earlier: tuple[int, ...] = ()) -> tuple[int, ...]:
+    """The greedy output's ids. A step seldom changes it, so one pass first checks how much of the `earlier` holds."""
+    source, given = model.read(text)
+    kept: list[int] = []
+    if earlier:
+        logits = model.network(pad([source.ids]) if source else None, pad([[*given.ids, *earlier[:-1]]]))
+        for chosen, before in zip(logits[0, len(given) - 1 :].argmax(dim=-1).tolist(), earlier, strict=True):
+            kept.append(chosen)
+            if chosen != before:
+                break
+    return tuple(model.write(source, given, picks=kept).ids)
 
 
 def steepest(gradient: torch.Tensor) -> Index:

@@ -1,46 +1,73 @@
-"""Python runs one thread at a time, so one visitor's pass would slow the others' clicks. It gives way to them."""
+"""Busy Python threads slow each other badly. So passes of a model take turns, and clicks go first."""
 
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
-QUICK = 0.05  # seconds; a request that takes longer is no longer waited for
+FEW_MODULES = 8  # a request that calls more is running a pass
+PATIENCE = 0.05  # seconds, after which a request that runs none is no longer waited for
+TURN = 0.25  # seconds. A turn simply lapses, so one that is stuck holds nobody up
+
+
+@dataclass(eq=False)
+class Request:
+    quick_until: float
+    modules: int = 0
+    turn_until: float = 0
 
 
 class RightOfWay:
-    """A request counts as quick until it runs a model."""
-
-    def __init__(self, seconds: float = QUICK) -> None:
-        self.seconds = seconds
-        self.deadlines: dict[object, float] = {}
-        self.changed = threading.Condition()
-        self.request = ContextVar[object]("request", default=None)
+    def __init__(self, patience: float = PATIENCE, turn: float = TURN) -> None:
+        self.patience, self.turn = patience, turn
+        self.current = ContextVar[Request | None]("request", default=None)
+        self.quick: set[Request] = set()
+        self.waiting: deque[Request] = deque()
+        self.running = Request(0)
+        lock = threading.Lock()
+        self.answered, self.turned = threading.Condition(lock), threading.Condition(lock)
 
     @contextmanager
     def answering(self) -> Iterator[None]:
-        self.request.set(request := object())
-        with self.changed:
-            self.deadlines[request] = time.monotonic() + self.seconds
+        self.current.set(request := Request(time.monotonic() + self.patience))
+        with self.answered:
+            self.quick.add(request)
         try:
             yield
         finally:
-            self.leave(request)
-
-    def leave(self, request: object) -> None:
-        with self.changed:
-            if self.deadlines.pop(request, None):
-                self.changed.notify_all()
+            with self.answered:
+                self.no_longer_quick(request)
+                if request is self.running:
+                    request.turn_until = 0
+                    self.turned.notify_all()
 
     def give_way(self, *_: object) -> None:
-        """Before each module of a network: waits for the quick requests that are under way now."""
-        if self.deadlines:
-            self.leave(self.request.get())
-            with self.changed:
-                ahead = dict(self.deadlines)
-                left = max(ahead.values(), default=0) - time.monotonic()
-                self.changed.wait_for(lambda: not ahead.keys() & self.deadlines.keys(), max(left, 0))
+        """Called before each module of a network."""
+        if (request := self.current.get()) is None:
+            return
+        request.modules += 1
+        if request.modules > FEW_MODULES and (self.quick or time.monotonic() >= request.turn_until):
+            with self.answered:
+                self.no_longer_quick(request)
+                if time.monotonic() >= request.turn_until:
+                    self.wait_for_turn(request)
+                ahead = set(self.quick)
+                left = max((each.quick_until for each in ahead), default=0) - time.monotonic()
+                self.answered.wait_for(lambda: not ahead & self.quick, max(left, 0))
+
+    def no_longer_quick(self, request: Request) -> None:
+        self.quick.discard(request)
+        self.answered.notify_all()
+
+    def wait_for_turn(self, request: Request) -> None:
+        self.waiting.append(request)
+        while (left := self.running.turn_until - time.monotonic()) > 0 or self.waiting[0] is not request:
+            self.turned.wait(left if self.waiting[0] is request else None)
+        self.running, request.turn_until = self.waiting.popleft(), time.monotonic() + self.turn
+        self.turned.notify_all()
 
 
 TRAFFIC = RightOfWay()

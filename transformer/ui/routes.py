@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from anyio import CapacityLimiter, to_thread
 from cachetools import LRUCache, cached
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -24,6 +24,8 @@ from transformer.views import assets
 if TYPE_CHECKING:
     from transformer.ui.answers import Answers
     from transformer.views.page import Page
+
+MOST_AT_ONCE = 128  # so that passes waiting for their turn leave threads for clicks
 
 Pages = Callable[[], Mapping[str, "Page"]]
 
@@ -42,14 +44,19 @@ def answers(pages: Pages) -> "Answers":
 
 
 def routes(pages: Pages) -> list[Route]:
+    threads = CapacityLimiter(MOST_AT_ONCE)
+
+    async def answered(answer: Callable[[], Response]) -> Response:
+        with TRAFFIC.answering():
+            return await to_thread.run_sync(answer, limiter=threads)
+
     async def screen(request: Request) -> Response:
         sent, host = await checked_body(request), is_host(request.headers)
-        with TRAFFIC.answering():
-            return await run_in_threadpool(lambda: answers(pages).screen(sent, host))
+        return await answered(lambda: answers(pages).screen(sent, host))
 
     async def file(request: Request) -> Response:
         sent, host = await checked_body(request), is_host(request.headers)
-        return await run_in_threadpool(lambda: answers(pages).file(sent, host, request.path_params["name"]))
+        return await answered(lambda: answers(pages).file(sent, host, request.path_params["name"]))
 
     return [
         Route("/{prefix:path}glass/screen", screen, methods=["POST"]),

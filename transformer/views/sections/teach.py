@@ -10,8 +10,7 @@ import pandas as pd
 
 from transformer.errors import InputError
 from transformer.labs.decoding import token_losses
-from transformer.labs.teaching import MAX_LESSONS, require_teachable
-from transformer.running.model import Model
+from transformer.labs.teaching import MAX_LESSONS, require_teachable, rewritten
 from transformer.running.run import Run
 from transformer.trace.address import attention_step
 from transformer.trace.arithmetic import apply, total
@@ -61,7 +60,9 @@ def teach(visit: Visit) -> Iterator[Block | None]:
 
 
 def translation(visit: Visit, run: Run, text: str) -> str:
-    return visit.once(Model.translate, visit.library.pupil(run.weights).model, text)
+    untaught, model = (visit.library.pupil(each.weights).model for each in (replace(run, lessons=()), run))
+    before = visit.once(rewritten, untaught, text)
+    return model.spell(visit.once(rewritten, model, text, before) if run.lessons else before)
 
 
 def right_tokens(trace: Trace) -> tuple[int, list[int], list[str]]:
