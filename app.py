@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 
 from pages import NAMES
 from transformer.catalogue import phrase
-from transformer.ui import shell
+from transformer.ui import process, shell
 from transformer.ui.routes import answers, routes
 from transformer.ui.streamlit_internals import WithoutErrorDialogs, stop_delaying_answers
 from transformer.views import assets
@@ -26,6 +26,7 @@ def pages() -> dict[str, "Page"]:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    process.tune()
     stop_delaying_answers()
     Thread(target=answers, args=[pages], daemon=True).start()  # while the first browser loads the page
     yield

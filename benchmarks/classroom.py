@@ -1,5 +1,6 @@
 """A hundred visitors on one server on loopback, for five minutes, against one visitor alone."""
 
+import gc
 import random
 import re
 import sys
@@ -110,6 +111,7 @@ def p95(reports: list[Report]) -> float:
 
 
 def main(seconds: float) -> int:
+    gc.freeze()  # or the visitors' own pauses would be counted as the server's
     with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
         alone = student(server, VISITORS, 40, pace=15)  # quicker, for enough steps to rank
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.1f} ms", flush=True)

@@ -24,8 +24,9 @@ def main(
         return
     from streamlit.web import cli as streamlit
 
-    from transformer.ui import hosting
+    from transformer.ui import hosting, process
 
+    process.tune()  # the app does too, but by then there are threads with heaps of their own
     hosting.set_up(models, with_host_rights=not no_host_rights)
     checkout = PACKAGE.parent / "app.py"
     app = checkout if (PACKAGE.parent / "pyproject.toml").is_file() else PACKAGE / "webapp" / "app.py"

@@ -34,15 +34,15 @@ def with_weights(network: Transformer, new: Callable[[str, Tensor], Tensor], dif
         id(weight): nn.Parameter(new(name, weight.detach()), differentiable)
         for name, weight in network.named_parameters()
     }
+    return _rebuilt(network, replaced)
 
-    def rebuilt(module: Any) -> Any:
-        """Far quicker than `copy.deepcopy`."""
-        twin = copy.copy(module)
-        twin._parameters = {name: replaced.get(id(weight)) for name, weight in module._parameters.items()}
-        twin._modules = {name: None if inner is None else rebuilt(inner) for name, inner in module._modules.items()}
-        return twin
 
-    return rebuilt(network)
+def _rebuilt(module: Any, replaced: dict[int, nn.Parameter]) -> Any:
+    """Far quicker than `copy.deepcopy`."""
+    twin = copy.copy(module)
+    twin._parameters = {name: replaced.get(id(weight)) for name, weight in module._parameters.items()}
+    twin._modules = {name: None if each is None else _rebuilt(each, replaced) for name, each in module._modules.items()}
+    return twin
 
 
 class Differentiable:

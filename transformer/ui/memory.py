@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from transformer.running.model import Model
 
-MAX_RESULT_BYTES = 250_000_000
+MAX_RESULT_BYTES = 350_000_000
 MAX_RESULTS = 2000
 
 Result = TypeVar("Result")

@@ -52,6 +52,8 @@ class Pupils(LRUCache[Key, Pupil]):
         else:
             pupil = Pupil(replace(shipped, network=load(shipped.folder or shipped.name, snapshot=snapshot).network))
         with self.lock:
+            if lessons[:-1] and (outgrown := self.pop((shipped, snapshot, lessons[:-1]), None)):
+                RESULTS.forget(outgrown.model)  # or it would crowd out another visitor's latest
             return self.setdefault(key, pupil)
 
 

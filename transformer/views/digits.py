@@ -70,21 +70,17 @@ class Writer:
 
     def adds_up(self, expression: Expression, extra: int) -> bool:
         """Whether a calculator, given the digits as written, comes to the value."""
-
-        def rounded(value: float) -> float:
-            return float(number(value, extra).replace("−", "-")) if math.isfinite(value) else value
-
-        def on_paper(node: Expression) -> float:
-            if not isinstance(node, Formula) or node.operator not in OPERATORS:
-                return rounded(node.value)
-            shown, rest = self.parted(node.arguments) if node.operator == "sum" else (node.arguments, [])
-            summary = [rounded(sum(each.value for each in rest))] if rest else []
-            return float(OPERATORS[node.operator](*map(on_paper, shown), *summary))
-
         with np.errstate(all="ignore"):
             return not math.isfinite(expression.value) or math.isclose(
-                on_paper(expression), expression.value, rel_tol=NEAR
+                self.on_paper(expression, extra), expression.value, rel_tol=NEAR
             )
+
+    def on_paper(self, node: Expression, extra: int) -> float:
+        if not isinstance(node, Formula) or node.operator not in OPERATORS:
+            return _rounded(node.value, extra)
+        shown, rest = self.parted(node.arguments) if node.operator == "sum" else (node.arguments, [])
+        summary = [_rounded(sum(each.value for each in rest), extra)] if rest else []
+        return float(OPERATORS[node.operator](*(self.on_paper(each, extra) for each in shown), *summary))
 
     def parted(self, terms: Sequence[Expression]) -> tuple[Sequence[Expression], Sequence[Expression]]:
         """The terms of a sum that are written out, and the rest."""
@@ -149,6 +145,10 @@ class Writer:
         row = phrase("steps.column" if self.columns else "steps.row", self.language)
         parts = phrase(f"steps.{key}", self.language, first="\0first\0", second="\0second\0", row=row).split("\0")
         return [piece for part in parts for piece in {"first": first, "second": second}.get(part, [part])]
+
+
+def _rounded(value: float, extra: int) -> float:
+    return float(number(value, extra).replace("−", "-")) if math.isfinite(value) else value
 
 
 def _joined(groups: list[list[Piece]], separator: str) -> list[Piece]:
