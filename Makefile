@@ -7,7 +7,7 @@ run: .venv/.app
 	$(BIN)/glass-transformer $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff check .

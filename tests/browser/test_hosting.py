@@ -56,7 +56,7 @@ def test_under_a_prefix(visit, nginx, stripped):
         press(page, "Share")
         with page.expect_download() as download:
             press(page, "Attention view as one HTML file")
-        assert "<title>我们是朋友。 → " in download.value.path().read_text(encoding="utf-8")
+        assert "<title>zh-en · 我们是朋友。 → " in download.value.path().read_text(encoding="utf-8")
         if stripped:
             expect(visit(url=server.url).get_by_role("button", name="Other…")).to_have_count(0)
 

@@ -68,7 +68,7 @@ def test_a_found_head_comes_into_view_and_its_operands_lead_on(visit, trace):
 @pytest.mark.parametrize("size", [PHONE, PROJECTOR])
 def test_small_screens(new_tab, server, trace, size):
     page = new_tab(size, has_touch=True)
-    page.goto(f"{server.url}/?step=encoder.0.self_attention.q")
+    page.goto(f"{server.url}/?step=encoder.0.self_attention.q&head=0")
     settle(page)
     assert page.locator(".stage h3").bounding_box()["y"] < size[1] / 3
     for role in ("q", "k", "v", "scores", "scaled", "masked", "weights", "heads", "concat", "output"):

@@ -47,4 +47,6 @@ def whole(visit: Visit) -> Iterator[blocks.Block]:
     pair = {"query": isolated(queries[query]), "key": isolated(keys[key]), "weight": weights[query, key].item()}
     yield blocks.text(say("course.whole_writing" if is_cross else "course.whole_reading", **pair))
     if picked:
-        yield working.working(visit, [working.cell_line(visit, visit.run, name, (0, head.head, query, key))])
+        line = working.cell_line(visit, visit.run, name, (0, head.head, query, key))
+        subject = "Â[→ {query}, {key}]".format(**pair) if is_cross else line.subject  # as on the attention maps
+        yield working.working(visit, [line._replace(subject=subject)])

@@ -1,6 +1,7 @@
 """Questions on one head, on several, and on the decoder's masks."""
 
 import math
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -57,6 +58,7 @@ def scaled(visit: Visit) -> Question | None:
     spot, config = Spot(visit), visit.model.config
     if spot.step("scaled") not in visit.trace:
         return None
+    spot.head = replace(spot.head, head=(spot.head.head + 1) % config.heads)  # the next question shows this one's
     score, line = spot.matrix("scores")[spot.query, spot.key].item(), spot.line("scaled")
     mistakes = {"d_for_root": score / config.d_k, "whole_width": score / math.sqrt(config.d_model)}
     values = spot.names | {"score": figure(score), "d": config.d_k, "width": config.d_model}
