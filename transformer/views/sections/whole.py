@@ -24,6 +24,17 @@ def strongest_link(trace: Trace, head: Selection) -> tuple[int, int]:
     return divmod(int(weights.argmax()), weights.shape[1])
 
 
+def link_line(visit: Visit, head: Selection, query: int, key: int) -> working.Line:
+    """As on the attention maps, a query of cross-attention goes by the token that it leads to."""
+    line = working.cell_line(visit, visit.run, attention_step(head.kind, head.layer), (0, head.head, query, key))
+    if head.kind != "cross":
+        return line
+    written, read = (
+        distinct(each.labels) for each in (visit.trace.transcript.following, visit.trace.transcript.source)
+    )
+    return line._replace(subject=f"Â[→ {isolated(written[query])}, {isolated(read[key])}]")
+
+
 def whole(visit: Visit) -> Iterator[blocks.Block]:
     trace, say, head = visit.trace, visit.say, visit.once_a_run(clearest_head)
     name = attention_step(head.kind, head.layer)
@@ -47,6 +58,4 @@ def whole(visit: Visit) -> Iterator[blocks.Block]:
     pair = {"query": isolated(queries[query]), "key": isolated(keys[key]), "weight": weights[query, key].item()}
     yield blocks.text(say("course.whole_writing" if is_cross else "course.whole_reading", **pair))
     if picked:
-        line = working.cell_line(visit, visit.run, name, (0, head.head, query, key))
-        subject = "Â[→ {query}, {key}]".format(**pair) if is_cross else line.subject  # as on the attention maps
-        yield working.working(visit, [line._replace(subject=subject)])
+        yield working.working(visit, [link_line(visit, head, query, key)])

@@ -50,12 +50,13 @@ def card(visit: Visit, name: str, question: Question) -> Iterator[Block | None]:
     if visit.actions_to(field):
         place.write(**{handed_in: place.get(field) or "none"})
     verdict = answer.mark(place.get(handed_in)) if place.get(handed_in).strip() else None
+    is_shown = verdict == RIGHT or place.flag(f"{field}-shown")
     if verdict == RIGHT:
         yield blocks.text(say("questions.right"), "right")
-    elif verdict:
+    elif verdict and not (is_shown and verdict == WRONG):
         key = f"questions.{verdict}" if verdict in (WRONG, UNREAD) else f"questions.mistake_{verdict}"
         yield blocks.text(say(key), "problem")
-    if verdict == RIGHT or place.flag(f"{field}-shown"):
+    if is_shown:
         yield blocks.text(say(f"questions.{name}_why", answer=in_words(visit, answer), **question.values))
         yield question.picture
         yield working.working(visit, question.arithmetic) if question.arithmetic else None

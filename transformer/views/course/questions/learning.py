@@ -42,7 +42,7 @@ def nearest(visit: Visit) -> Question:
 
 def cosine(visit: Visit) -> Question:
     trace, own, label = visit.trace, a_word(visit), visit.model.vocabulary.label
-    other = neighbours.nearest_tokens(trace, own, 1)[0][0]
+    other = neighbours.nearest_tokens(trace, own, 2)[-1][0]  # the nearest would answer the other question
     first, second = trace.tensor(neighbours.TABLE)[[own, other]].detach()
     dot, lengths = (first @ second).item(), [first.norm().item(), second.norm().item()]
     names = {"first": isolated(label(own)), "second": isolated(label(other))}

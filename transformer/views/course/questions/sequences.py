@@ -15,7 +15,7 @@ from transformer.views.course.questions.question import Question, few, labels_al
 from transformer.views.digits import isolated, number
 from transformer.views.naming import distinct
 from transformer.views.page import first_stack
-from transformer.views.sections.whole import strongest_link
+from transformer.views.sections.whole import link_line, strongest_link
 from transformer.views.visit import Visit
 
 ROUNDING = 1e-3  # float32 adds the same numbers a little differently in another order
@@ -45,7 +45,7 @@ def looks(visit: Visit) -> Question | None:
         {"written": isolated(distinct(trace.transcript.following.labels)[query])},
         Choice(options, frozenset([key])),
         picture=blocks.bars("looks", visit.say("browser.given"), [visit.say("questions.share")], entries, limit=1),
-        arithmetic=[working.cell_line(visit, visit.run, name, (0, head.head, query, key))],
+        arithmetic=[link_line(visit, head, query, key)],
     )
 
 
