@@ -21,7 +21,7 @@ from benchmarks.interaction import step, timed
 from transformer.views import attention, standalone
 
 NAME = "google-bert/bert-base-uncased"
-REPEATS = 3
+REPEATS = 5
 PAINTED = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
 
 # BertViz loads these from a CDN; here they are served from their npm packages.
@@ -64,6 +64,8 @@ def seconds_to_paint(browser: Browser, modules: Path, make: Callable[[], str], d
     page.set_default_timeout(300_000)
     page.route("**/*", serve)
     page.goto("http://localhost/")
+    page.set_content("")
+    page.wait_for_function("true")  # Playwright loads its own scripts on first use, which is neither side's work
     start = time.perf_counter()
     page.set_content(make())
     page.wait_for_function(done)

@@ -1,11 +1,10 @@
 // A thumbnail of every head of one kind of attention: a row for each layer, with the mean last.
 // @ts-check
 /** @import { Action, Table } from "./types" */
-/** @import { Shade } from "./shading.js" */
 import { clamp, drawing, html, pressable, range, svg } from "./dom.js";
 import { downloadable, tableLabel } from "./downloads.js";
 import { WEIGHT, bytesOf, floatsOf } from "./numbers.js";
-import { canvas, shapes } from "./shading.js";
+import { shapes } from "./shading.js";
 import { say } from "./words.js";
 
 export const MEAN = -1;
@@ -16,15 +15,16 @@ export const headName = (head) => (head === MEAN ? say("mean_of_heads") : say("h
 
 /** All thumbnails as one picture, `tile` pixels apart. @param {any} thumbnails @param {Uint8Array} shades @param {number} layers @param {number} count @param {number} tile */
 function mosaic({ height, width }, shades, layers, count, tile) {
-  const [side, columns] = [tile - GUTTER, count * tile];
-  /** @type {Shade} */
-  const shade = (at) => {
-    const [x, y] = [at % columns, Math.floor(at / columns)];
-    const map = Math.floor(y / tile) * count + Math.floor(x / tile);
-    const cell = Math.floor(((y % tile) * height) / side) * width + Math.floor(((x % tile) * width) / side);
-    return [WEIGHT, x % tile < side && y % tile < side ? shades[map * height * width + cell] / 255 : 0];
-  };
-  const element = canvas(shade, { columns, rows: layers * tile, cellWidth: 1, cellHeight: 1 });
+  const strip = new ImageData(width, layers * count * height); // one thumbnail under another
+  const pixels = new Uint32Array(strip.data.buffer);
+  const colour = WEIGHT[0] | (WEIGHT[1] << 8) | (WEIGHT[2] << 16);
+  for (let at = 0; at < pixels.length; at++) pixels[at] = colour | (shades[at] << 24);
+  const [small, element] = [html("canvas", { width, height: strip.height }), html("canvas", { width: count * tile, height: layers * tile, class: "mosaic" })];
+  small.getContext("2d", { willReadFrequently: true }).putImageData(strip, 0, 0);
+  const context = Object.assign(element.getContext("2d", { willReadFrequently: true }), { imageSmoothingEnabled: false });
+  for (const map of range(layers * count)) {
+    context.drawImage(small, 0, map * height, width, height, (map % count) * tile, Math.floor(map / count) * tile, tile - GUTTER, tile - GUTTER);
+  }
   Object.assign(element.style, { left: `${GRID_LEFT}px`, top: `${GRID_TOP}px` });
   return element;
 }
