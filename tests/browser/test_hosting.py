@@ -52,7 +52,7 @@ def test_under_a_prefix(visit, nginx, stripped):
         assert page.url.startswith(f"{url}/walkthrough?")
         page.reload()
         settle(page)
-        expect(page.locator(".count")).to_have_text("2 / 23")
+        expect(page.locator(".count")).to_have_text("2 / 22")
         press(page, "Share")
         with page.expect_download() as download:
             press(page, "Attention view as one HTML file")
@@ -73,5 +73,5 @@ def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, nginx, tmp_path
             for _ in range(4):
                 page.locator('[data-id="next"]').click()
             settle(page)
-            expect(page.locator(".count")).to_have_text("9 / 23")
+            expect(page.locator(".count")).to_have_text("9 / 22")
             expect(page.locator(".status")).to_be_empty()

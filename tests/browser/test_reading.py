@@ -71,9 +71,9 @@ def test_small_screens(new_tab, server, trace, size):
     page.goto(f"{server.url}/?step=encoder.0.self_attention.q&head=0")
     settle(page)
     assert page.locator(".stage h3").bounding_box()["y"] < size[1] / 3
-    for role in ("q", "k", "v", "scores", "scaled", "masked", "weights", "heads", "concat", "output"):
+    for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat", "output"):
         assert step_of(page) == f"encoder.0.self_attention.{role}"
-        matrices = page.locator('svg:not([data-name$="bias"], [data-name$="mask"]) .surface')
+        matrices = page.locator('svg:not([data-name$="bias"]) .surface')
         assert min(each.bounding_box()["height"] for each in matrices.all()) > 80, role
         assert page.locator(".glass").evaluate("each => each.scrollWidth <= each.clientWidth + 8"), role
         if role in ("weights", "output"):

@@ -34,7 +34,7 @@ def test_a_restart_loses_nothing(visit):
         for page in (tour, norms, what_if):
             settle(page)
             expect(page.locator(".status")).to_be_empty()
-        expect(tour.locator(".count")).to_have_text("6 / 23")
+        expect(tour.locator(".count")).to_have_text("6 / 22")
         click_cell(norms, 0, 0, 'svg[data-name="layer.output"]')
         expect(norms.locator(".line").first).to_contain_text("(42 + 99 + 2 + 7) / 4")
         expect(what_if.locator('[aria-label="Difference"] .digits text')).to_have_text(["0.00"] * 49)
@@ -91,7 +91,7 @@ def test_back_forward_and_reload_give_the_same_view(visit):
     click(page, '[data-id="decoder.2.3"]')
     page.go_back()
     settle(page)
-    assert (step_of(page), page.evaluate(entries)) == ("encoder.1.self_attention.masked", before + 1)
+    assert (step_of(page), page.evaluate(entries)) == ("encoder.1.self_attention.weights", before + 1)
     assert "layer=1&head=0" in page.url
     click(page, ".operand")
     view = page.locator(".stage").inner_text()

@@ -57,7 +57,7 @@ def test_no_term_is_used_before_the_stop_that_introduces_it(language):
 
 def test_the_tour_shows_each_symbol_of_attention_before_it_reads_it():
     made = set()
-    for stop in ["q", "k", "v", "scores", "scaled", "padding", "weights", "heads", "concat", "attention_output"]:
+    for stop in (key for key, step in TOUR.items() if step.in_attention):
         *operands, result = (
             each["title"] for each in Screen("course", stop=stop)["walkthrough"]["scene"]["panels"] if "title" in each
         )

@@ -70,7 +70,7 @@ def test_the_written_digits_can_be_checked_with_a_calculator(any_model):
     functions = {name: getattr(math, name) for name in ("exp", "sin", "cos", "tanh", "erf", "sqrt")}
     for name in (name for name in trace if ".0." in name or name.endswith("positions")):
         why = trace.explain(name, [size // 2 for size in trace[name].shape])
-        written = text_of(Writer(trace, "en", whole=True).line("", why.expression))
+        written = text_of(Writer(trace, "en", whole=True).line("", why.expression)).replace("copied as it is: ", "")
         if written and not re.search("else|table|∞", written):
             python = written.translate({ord(a): b for a, b in zip("×−²^", ["*", "-", "**2", "**"], strict=True)})
             for stage in re.sub(r"√([\d.]+)", r"√(\1)", python).replace("√", "sqrt").split(" = "):
@@ -109,7 +109,7 @@ def test_the_place_moves_into_range(model, any_model):
 
 def test_the_tour_runs_from_tokens_to_the_next_word(model, trace):
     route = Walk(Place(), trace, model.config).route()
-    assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 23)
+    assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 22)
 
 
 def test_every_weight_opens_at_a_step_that_reads_it(any_model, monkeypatch):

@@ -56,6 +56,8 @@ class Writer:
             (extra for extra in range(digits, MOST_EXTRA_DIGITS) if self.adds_up(expression, extra)), MOST_EXTRA_DIGITS
         )
         pieces = self.write(expression)
+        if isinstance(expression, Operand):
+            pieces = self.worded("copied", pieces, [])
         if isinstance(expression, Formula) and expression.operator == "divide":
             top, bottom = expression.arguments
             if isinstance(top, Formula) or isinstance(bottom, Formula):

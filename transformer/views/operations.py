@@ -129,6 +129,8 @@ def mask(operation: op.Mask, sheet: Sheet) -> View:
 
 def softmax(operation: op.Softmax, sheet: Sheet) -> View:
     x = sheet.operand(operation.x)
+    if x.title == "A″" and not operation.x.isneginf().any():  # a mask that hides nothing needs no symbol of its own
+        x = replace(x, title="A′")
     return View("softmax({0})", [replace(x, columns=replace(x.columns, link=""))], sign="→")
 
 

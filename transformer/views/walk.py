@@ -18,9 +18,7 @@ LONGEST_TRAIL = 200
 _ATTENTION = Address("", 0, "self_attention")
 TOUR = {
     **{role: Address(role=role) for role in ("tokens", "embedding", "positions", "input")},
-    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled")},
-    "padding": _ATTENTION.beside("masked"),
-    **{role: _ATTENTION.beside(role) for role in ("weights", "heads", "concat")},
+    **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat")},
     "attention_output": _ATTENTION.beside("output"),
     "residual": _ATTENTION.beside("residual"),
     "normalized": Address("", 0, "self_attention", "norm", "normalized"),
@@ -196,8 +194,7 @@ class Walk:
         left = self.address
         self.jump(name)
         if self.place.touring and self.attention_kind(self.address) != self.attention_kind(left):
-            shows_the_mask = self.address.stack != self.first_stack and self.address.role == "masked"
-            self.show_clearest_head(in_any_layer=not shows_the_mask)
+            self.show_clearest_head(in_any_layer=self.address.role != "masked")
 
     def attention_kind(self, address: Address) -> str:
         if address.role == naming.NEXT_WORD:

@@ -19,13 +19,12 @@ function mosaic({ height, width }, shades, layers, count, tile) {
   const pixels = new Uint32Array(strip.data.buffer);
   const colour = WEIGHT[0] | (WEIGHT[1] << 8) | (WEIGHT[2] << 16);
   for (let at = 0; at < pixels.length; at++) pixels[at] = colour | (shades[at] << 24);
-  const [small, element] = [html("canvas", { width, height: strip.height }), html("canvas", { width: count * tile, height: layers * tile, class: "mosaic" })];
+  const [pitch, side] = [tile, tile - GUTTER].map((each) => Math.round(each * devicePixelRatio));
+  const style = `left: ${GRID_LEFT}px; top: ${GRID_TOP}px; width: ${count * tile}px; height: ${layers * tile}px`;
+  const [small, element] = [html("canvas", { width, height: strip.height }), html("canvas", { width: count * pitch, height: layers * pitch, style })];
   small.getContext("2d", { willReadFrequently: true }).putImageData(strip, 0, 0);
   const context = Object.assign(element.getContext("2d", { willReadFrequently: true }), { imageSmoothingEnabled: false });
-  for (const map of range(layers * count)) {
-    context.drawImage(small, 0, map * height, width, height, (map % count) * tile, Math.floor(map / count) * tile, tile - GUTTER, tile - GUTTER);
-  }
-  Object.assign(element.style, { left: `${GRID_LEFT}px`, top: `${GRID_TOP}px` });
+  for (const map of range(layers * count)) context.drawImage(small, 0, map * height, width, height, (map % count) * pitch, Math.floor(map / count) * pitch, side, side);
   return element;
 }
 

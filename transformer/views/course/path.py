@@ -5,7 +5,7 @@ CHAPTERS = {
     for chapter, stops in {
         "seq2seq": "whole tokens embedding pick",
         "why": "waiting reach",
-        "attention": "q k v scores scaled root_d padding weights heads by_hand",
+        "attention": "q k v scores scaled root_d weights heads by_hand",
         "heads": "concat attention_output maps",
         "positions": "order code positions input distance",
         "encoder": "residual normalized activation norm_table norm_sentences switch_off",

@@ -75,7 +75,7 @@ def favoured(visit: Visit) -> Question | None:
     shown = few(len(spot.labels), spot.query, spot.key)
     labels, scores = [spot.labels[at] for at in shown], scores[shown][:, shown]
     queries, keys = (Axis.of(visit.say(f"browser.{axis}"), labels) for axis in ("query", "key"))
-    panel = Panel("A″", scores, queries, keys, flags={"masked": scores.isneginf()})
+    panel = Panel("A″" if scores.isneginf().any() else "A′", scores, queries, keys, flags={"masked": scores.isneginf()})
     down_the_column = frozenset([shown[int(scores[:, shown.index(spot.query)].argmax())]])
     return Question(
         spot.names,
