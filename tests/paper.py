@@ -8,4 +8,8 @@ SIGNS = str.maketrans({"−": "-", "×": "*", "^": "**", "²": "**2", "∞": "in
 
 
 def calculated(text):
-    return eval(re.sub(r"√(\d+)", r"√(\1)", text).translate(SIGNS), {"__builtins__": {}}, FUNCTIONS)
+    return eval(
+        re.sub(r"√(\d+)", r"√(\1)", text.replace("copied as it is: ", "")).translate(SIGNS),
+        {"__builtins__": {}},
+        FUNCTIONS,
+    )

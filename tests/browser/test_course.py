@@ -34,7 +34,9 @@ def test_released_addresses_open_what_they_name(new_tab, server):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_first_screen_fits_and_a_line_has_its_arithmetic(visit, language):
     page = visit("/", lang=language)
-    assert page.locator(".pages").evaluate("line => line.scrollWidth <= line.clientWidth")
+    assert page.locator(".pages, .chapters").evaluate_all(
+        "all => all.every((each) => each.scrollWidth <= each.clientWidth)"
+    )
     assert page.locator("a.primary").count() == 1
     assert page.locator(".contents a").last.bounding_box()["y"] < 740
     assert page.locator(".links path").count() >= 6

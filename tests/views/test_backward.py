@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pytest
 
+from tests.paper import calculated
 from tests.screens import Screen
 from tests.views.test_walkthrough import text_of, values_of
 from transformer.catalogue import ENTRIES
@@ -17,8 +18,7 @@ CROSS = "grad.decoder.2.cross_attention"
 
 
 def on_paper(line):
-    python = text_of(line).translate({ord(a): b for a, b in zip("×−", "*-", strict=True)})
-    return eval(python), float(line["value"].replace("−", "-"))
+    return calculated(text_of(line)), calculated(line["value"])
 
 
 @pytest.fixture
@@ -91,7 +91,8 @@ def test_a_residual_hands_its_share_back_unchanged(model):
     screen = Screen("learning", step="grad.decoder.2.self_attention.norm.output", cell="0,1,5")
     whole, around, through = screen["backward"]["scene"]["arithmetic"]
     assert (around["subject"], through["subject"]) == ("from X′", "from Q")
-    assert [piece["name"] for piece in around["pieces"]] == [f"{CROSS}.residual"]
+    words, operand, _ = around["pieces"]
+    assert (words, operand["name"]) == ("(copied as it is: ", f"{CROSS}.residual")
     assert on_paper(around)[1] == pytest.approx(trace[f"{CROSS}.residual"][0, 1, 5].item(), rel=0.01)
     assert math.isclose(*on_paper(whole), rel_tol=0.01)
 

@@ -57,7 +57,8 @@ class Writer:
         )
         pieces = self.write(expression)
         if isinstance(expression, Operand):
-            pieces = self.worded("copied", pieces, [])
+            before, after = phrase("steps.copied", self.language, first="\0").split("\0")
+            pieces = [before, *pieces, after]
         if isinstance(expression, Formula) and expression.operator == "divide":
             top, bottom = expression.arguments
             if isinstance(top, Formula) or isinstance(bottom, Formula):
