@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from benchmarks.harness import settle
+from benchmarks.harness import settle, table
 from tests.browser.actions import click, press, shown_value, step_of
 from transformer.views.course.path import CHAPTERS
 
@@ -42,6 +42,12 @@ def test_the_first_screen_fits_and_a_line_has_its_arithmetic(visit, language):
     assert page.locator(".links path").count() >= 6
     click(page, '[data-id="query-3"]')
     assert 0.2 < shown_value(page) <= 1
+
+
+def test_the_first_screens_tokens_stay_text_in_a_spreadsheet(visit, model):
+    header, *rows = table(visit("/", text="=1+1"), '[data-view="whole"] figure')
+    assert header[1] == f"[0] {model.run('=1+1').source_tokens[0]}"
+    assert all(label.startswith("[") for label in [*header[1:], *(row[0] for row in rows)])
 
 
 def test_a_chapter_is_ticked_off_and_the_browser_remembers(visit, server):

@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { App } from "./types" */
 import { drawing, html, pressable, range, svg, textWidth } from "./dom.js";
-import { downloadable } from "./downloads.js";
+import { downloadable, tableLabel } from "./downloads.js";
 import { POSITIVE, WEIGHT, floatsOf, printed, rgba } from "./numbers.js";
 
 const [FONT, CHIP, PADDING, TITLE, ARCS, BETWEEN] = [17, 32, 10, 26, 58, 130];
@@ -62,7 +62,7 @@ export function whole({ titles, keys, queries, weights: packed, among_keys: amon
     ]),
     below.map((at, row) => chip(`query-${row}`, queries[row], at, queriesTop, row === query, () => pick(row, favourite(row)))),
   );
-  const table = () => [["", ...keys], ...below.map((_, row) => [queries[row], ...above.map((__, key) => weight(row, key))])];
+  const table = () => [["", ...above.map((_, key) => tableLabel(key, keys[key]))], ...below.map((_, row) => [tableLabel(row, queries[row]), ...above.map((__, key) => weight(row, key))])];
   const element = html("div", { class: "scrolls" }, downloadable(picture, titles[0], table));
   if (width > room) queueMicrotask(() => element.scrollTo(below[query].x - room / 2, 0));
   return element;
