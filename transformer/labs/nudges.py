@@ -27,8 +27,7 @@ def change(trace: Trace, network: Transformer, step: str, cell: Index, watched: 
 @torch.no_grad()
 def change_by_layer(trace: Trace, step: str, count: int, token: int) -> dict[str, Tensor]:
     """Likewise for one untrained layer of each kind on the first tokens, [token]. The RNN reads left to right."""
-    x = trace[step][:, :count, : reach.MAX_WIDTH].double()
-    x = x / x.square().mean().sqrt()
+    x = reach.as_input(trace[step][0, :count])
     one_way, both_ways = (reach.contenders(x.shape[-1], reach.Design(both_ways=each)) for each in (False, True))
     layers = {"rnn": one_way["rnn"], "cnn": both_ways["cnn"], "attention": both_ways["attention"]}
     return {

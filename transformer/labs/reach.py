@@ -79,10 +79,15 @@ def contenders(width: int, design: Design) -> dict[str, nn.Module]:
         }
 
 
+def as_input(embeddings: Tensor) -> Tensor:
+    """A batch of one, at unit size, for the contenders to read."""
+    x = embeddings[None, :, :MAX_WIDTH].double()  # in float64, so that a faint influence is not rounded to none
+    return x / x.square().mean().sqrt()
+
+
 def influence(embeddings: Tensor, position: int, design: Design) -> dict[str, Tensor]:
     """For each contender and input token, the largest gradient of the summed output at `position`."""
-    x = embeddings[None, :, :MAX_WIDTH].double()  # in float64, so that a faint influence is not rounded to none
-    x = (x / x.square().mean().sqrt()).requires_grad_()
+    x = as_input(embeddings).requires_grad_()
     return {
         name: torch.autograd.grad(layers.double()(x)[0, position].sum(), x)[0][0].abs().amax(dim=-1)
         for name, layers in contenders(x.shape[-1], design).items()

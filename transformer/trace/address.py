@@ -41,6 +41,11 @@ class Address(NamedTuple):
         return self.sublayer in ("self_attention", "cross_attention") and not self.norm
 
     @property
+    def attention_kind(self) -> str:
+        """Of a step in attention: its key in ATTENTION_KINDS."""
+        return next(kind for kind, place in ATTENTION_KINDS.items() if place == (self.stack, self.sublayer))
+
+    @property
     def normed_role(self) -> str:
         """ "q" or "k" inside the norm of each head's queries or keys, and else ""."""
         return self.norm[0] if self.norm in ("q_norm", "k_norm") else ""

@@ -27,9 +27,8 @@ class Answers:
             raise HTTPException(404)
         request = screen.Request(**sent)
         visit = screen.arrive(request, ServerLibrary(is_host)).visit
-        if (
-            name == "attention.html" and request.page != "attention"
-        ):  # another page's layer and head are not this view's
+        # Another page's layer and head are not this view's.
+        if name == "attention.html" and request.page != "attention":
             visit.place = Link()
         try:
             return Response(FILES[name](visit), media_type="application/octet-stream")

@@ -39,3 +39,8 @@ def inlined(name: str) -> dict[str, str]:
         f"glass/{each}": f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
         for each, source in sources.items()
     }
+
+
+def filled(template: str, **blanks: str) -> str:
+    """One of the HTML files, with markup in its blanks."""
+    return (FOLDER / template).read_text(encoding="utf-8").format(**blanks)

@@ -46,8 +46,8 @@ def tabs(place: Link, name: str, label: str, options: Mapping[Value, str]) -> Co
     return _control("tabs", name, label, place.choice(name, list(options)), options=_options(options))
 
 
-def checkbox(place: Link, name: str, label: str) -> Control[bool]:
-    return _control("checkbox", name, label, place.flag(name))
+def checkbox(place: Link, name: str, label: str, default: bool = False) -> Control[bool]:
+    return _control("checkbox", name, label, place.flag(name, default))
 
 
 def checklist(name: str, options: Mapping[str, str], ticked: Sequence[str], disabled: Sequence[str] = ()) -> Block:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from transformer.catalogue import phrase
 from transformer.labs import neighbours
 from transformer.labs.heads import STARING, end_stare, most_staring
-from transformer.trace.address import ATTENTION_KINDS, Head
+from transformer.trace.address import Head
 from transformer.trace.arithmetic import Expression
 from transformer.trace.trace import Trace
 from transformer.views import naming
@@ -98,7 +98,7 @@ def guess_in_digits(probe: Trace, token: int, label: str, writer: Writer) -> lis
 def _of_head(sheet: Sheet) -> Payload | None:
     """Says so if this head stares at the end token, and else offers one that does."""
     trace, address, language = sheet.trace, sheet.trace.address(sheet.name), sheet.language
-    kind = next(kind for kind, place in ATTENTION_KINDS.items() if place == (address.stack, address.sublayer))
+    kind = address.attention_kind
     key, weight = end_stare(trace, Head(kind, address.layer or 0, sheet.cell[1]))
     token = isolated(trace.tokens_along(sheet.name, "key").labels[key])
     if weight > STARING:

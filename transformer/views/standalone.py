@@ -56,8 +56,8 @@ def page(trace: Trace, language: str = "en", selection: attention.Selection | No
 
 
 def document(data: Payload, language: str) -> str:
-    template = (assets.FOLDER / "standalone.html").read_text(encoding="utf-8")
-    return template.format(
+    return assets.filled(
+        "standalone.html",
         language=language,
         heading=escape(" · ".join(data["credit"].values())),
         style=assets.TEXTS["style.css"],

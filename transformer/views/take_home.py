@@ -41,18 +41,15 @@ def document(trace: Trace, model: Model, language: str) -> str:
         words = {key: phrase(f"take_home.{key}", language) for key in WORDS}
         data = json.dumps(tour | {"credit": about, "pencil": not model.trained, "words": words}, separators=(",", ":"))
         packed = base64.b64encode(gzip.compress(data.encode(), compresslevel=6, mtime=0)).decode()
-    page = (
-        (assets.FOLDER / "take_home.html")
-        .read_text(encoding="utf-8")
-        .format(
-            language=language,
-            heading=escape(" · ".join(about.values())),
-            about=escape(phrase("take_home.about", language)),
-            opening=escape(phrase("take_home.opening", language)),
-            style=assets.TEXTS["style.css"] + assets.TEXTS["take_home.css"],
-            imports=json.dumps({"imports": assets.inlined("take_home.js")}),
-            data=packed,
-        )
+    page = assets.filled(
+        "take_home.html",
+        language=language,
+        heading=escape(" · ".join(about.values())),
+        about=escape(phrase("take_home.about", language)),
+        opening=escape(phrase("take_home.opening", language)),
+        style=assets.TEXTS["style.css"] + assets.TEXTS["take_home.css"],
+        imports=json.dumps({"imports": assets.inlined("take_home.js")}),
+        data=packed,
     )
     if (size := len(page.encode()) / 1e6) >= MAX_MEGABYTES:
         raise InputError("too_large_to_take_home", size=size, limit=MAX_MEGABYTES)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from transformer.catalogue import phrase
 from transformer.model.config import Config
-from transformer.trace.address import ATTENTION_KINDS, Address
+from transformer.trace.address import Address
 from transformer.trace.arithmetic import Index
 from transformer.trace.trace import Trace
 from transformer.views import naming
@@ -113,10 +113,6 @@ class Walk:
         return self.config.encoder_layers if encoding else self.config.decoder_layers
 
     @property
-    def first_stack(self) -> str:
-        return self.trace.stacks[0]
-
-    @property
     def address(self) -> Address:
         return self.addresses[self.place.step]
 
@@ -151,7 +147,7 @@ class Walk:
     def tour_step(self, key: str) -> str:
         """The step of one of the tour's stops, which this model may lack."""
         stop = TOUR[key]
-        address = stop if stop.stack or stop.name in self.order else stop._replace(stack=self.first_stack)
+        address = stop if stop.stack or stop.name in self.order else stop._replace(stack=self.trace.stacks[0])
         return address.in_layer(min(self.place.layer, self.depth(address) - 1)).name
 
     def stops(self) -> dict[str, str]:
@@ -199,8 +195,7 @@ class Walk:
     def attention_kind(self, address: Address) -> str:
         if address.role == naming.NEXT_WORD:
             return "cross" if self.trace.source_ids else "decoder"
-        kinds = {place: kind for kind, place in ATTENTION_KINDS.items()}
-        return kinds[address.stack, address.sublayer] if address.in_attention and address.role != "residual" else ""
+        return address.attention_kind if address.in_attention and address.role != "residual" else ""
 
     def show_clearest_head(self, in_any_layer: bool = True) -> None:
         if kind := self.attention_kind(self.address):

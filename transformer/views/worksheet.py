@@ -38,16 +38,13 @@ def document(visit: Visit, solved: bool) -> str:
         remark = tag("p", "".join(tag("span", say(f"worksheet.{each}")) for each in ("name", "date")), "fields")
     head = tag("h1", typeset(title)) + tag("p", typeset(say("worksheet.rules", decimals=DECIMALS))) + remark
     body = "\n".join(exercise_html(visit, place, each, solved) for place, each in enumerate(sheet, 1))
-    return (
-        (assets.FOLDER / "worksheet.html")
-        .read_text(encoding="utf-8")
-        .format(
-            language=visit.language,
-            title=escape(title),
-            style=assets.TEXTS["worksheet.css"],
-            kind="key" if solved else "sheet",
-            body=tag("header", head) + body,
-        )
+    return assets.filled(
+        "worksheet.html",
+        language=visit.language,
+        title=escape(title),
+        style=assets.TEXTS["worksheet.css"],
+        kind="key" if solved else "sheet",
+        body=tag("header", head) + body,
     )
 
 

@@ -3,7 +3,7 @@
 /** @import { App, Block, Drawn } from "./types" */
 import { CONTROLS } from "./controls.js";
 import { COURSE } from "./course.js";
-import { html } from "./dom.js";
+import { html, opensBelow } from "./dom.js";
 import { PICTURES } from "./pictures.js";
 import { PROSE } from "./prose.js";
 
@@ -25,11 +25,7 @@ function group(app) {
 function popover(app) {
   const [opener, content] = [html("button", { type: "button", class: "opener" }), html("div", { class: "group", popover: "" })];
   const drawChildren = blockList(content, app);
-  opener.popoverTargetElement = content;
-  content.addEventListener("beforetoggle", () => {
-    const { left, bottom } = opener.getBoundingClientRect();
-    content.style.cssText = `--left: ${left}px; --top: ${bottom + 4}px`;
-  });
+  opensBelow(opener, content);
   content.addEventListener("toggle", () => content.querySelector("input[type=text]")?.focus());
   return {
     element: html("div", {}, opener, content),

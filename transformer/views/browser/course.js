@@ -1,7 +1,7 @@
 // The ways about the course: the navigation, a chapter's stops, and the contents. See views/course/navigation.py.
 // @ts-check
 /** @import { App, Block, Changes, Drawn } from "./types" */
-import { html } from "./dom.js";
+import { html, opensBelow } from "./dom.js";
 import { markSeen, progress } from "./progress.js";
 import { pageLink, rebuilt } from "./prose.js";
 import { arrowMove } from "./toolbar.js";
@@ -27,11 +27,7 @@ const navigation = rebuilt(({ chapters, pages, more, current, stop, cleared }, a
   const menu = html("div", { class: "group menu", popover: "", onclick: () => menu.hidePopover() }, more.map(toPage));
   const isInMenu = more.some((/** @type {string[]} */ [page]) => page === current);
   const opener = html("button", { type: "button", class: `opener ${isInMenu ? "here" : ""}`, "data-id": "more" }, say("more"));
-  opener.popoverTargetElement = menu;
-  menu.addEventListener("beforetoggle", () => {
-    const { left, bottom } = opener.getBoundingClientRect();
-    menu.style.cssText = `--left: ${left}px; --top: ${bottom + 4}px; --width: 230px`;
-  });
+  opensBelow(opener, menu);
   return html(
     "nav", { class: "pages" },
     html("img", { src: new URL("logo.svg", import.meta.url), alt: "" }),

@@ -37,6 +37,15 @@ export function button(id, label, onclick, attributes = {}) {
   return html("button", { type: "button", "data-id": id, onclick, ...attributes }, label);
 }
 
+// Makes a button open a popover just below itself.
+export function opensBelow(opener, content) {
+  opener.popoverTargetElement = content;
+  content.addEventListener("beforetoggle", () => {
+    const { left, bottom } = opener.getBoundingClientRect();
+    content.style.cssText = `--left: ${left}px; --top: ${bottom + 4}px`;
+  });
+}
+
 export const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10)));
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

@@ -26,9 +26,7 @@ def attention_by_hand(visit: Visit) -> Blocks:
     start = controls.tabs(
         place, "hand_from", say("by_hand.start"), {each: say(f"by_hand.from_{each}") for each in SLOTS}
     )
-    scaled = controls.checkbox(
-        Link({"hand_root": "on" if place.flag("hand_root", True) else "off"}), "hand_root", say("by_hand.root")
-    )
+    scaled = controls.checkbox(place, "hand_root", say("by_hand.root"), default=True)
     causal = controls.checkbox(place, "hand_mask", say("by_hand.mask"))
     second = controls.checkbox(place, "hand_second", say("by_hand.second_head"))
     notations = {each: say(f"by_hand.in_{each}") for each in ("rows", "columns")}

@@ -1,7 +1,6 @@
 """The key-value cache, token by token: what is reused, what that saves, and what it costs."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
@@ -22,7 +21,6 @@ WAYS = ("uncached", "cached")
 
 
 def kv_cache(visit: Visit) -> Iterator[Block]:
-    visit = replace(visit, run=visit.run.plain())
     say, trace = visit.say, visit.trace
     if not trace.target_ids or "logits" not in trace:
         yield blocks.text(say("today.nothing_to_cache", model=visit.run.model), "notice")

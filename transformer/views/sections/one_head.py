@@ -1,7 +1,7 @@
 """One head's attention map, to stand beside other pictures."""
 
 from transformer.running.run import Run
-from transformer.trace.address import ATTENTION_KINDS, Head
+from transformer.trace.address import Head
 from transformer.views import working
 from transformer.views.page import head_label
 from transformer.views.panel import Axis, Panel
@@ -15,8 +15,7 @@ def head_panel(visit: Visit, tag: str, title: str, run: Run, step: str, head: in
         Axis.of(visit.say(f"browser.{axis}"), trace.tokens_along(step, axis).labels) for axis in ("query", "key")
     )
     address = trace.address(step)
-    kind = next(kind for kind, place in ATTENTION_KINDS.items() if place == (address.stack, address.sublayer))
-    caption = head_label(visit, Head(kind, address.layer or 0, head))
+    caption = head_label(visit, Head(address.attention_kind, address.layer or 0, head))
     flags = {"masked": trace[address.beside("masked").name][0, head].isneginf()}
     panel = Panel(
         title, trace[step][0, head], queries, keys, "weights", caption=caption, limit=1, flags=flags, attention=True

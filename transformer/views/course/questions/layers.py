@@ -5,12 +5,12 @@ import math
 import torch
 from torch import Tensor
 
+from transformer.labs.attention_by_hand import given_vectors
 from transformer.labs.marking import Number
 from transformer.labs.norm_by_hand import normalize
 from transformer.labs.nudges import nudged
 from transformer.model.variants.rms_norm import RMSNorm
 from transformer.trace.address import Address, attention_step
-from transformer.trace.operations import Given, Linear
 from transformer.trace.recorder import Recorder, Tape
 from transformer.trace.trace import Trace
 from transformer.views import blocks, working
@@ -69,7 +69,6 @@ def batch_moves(visit: Visit) -> Question | None:
 def feed_forward_moves(visit: Visit) -> Question:
     address = Address(first_stack(visit), 0, "feed_forward", role="hidden")
     widening = visit.trace.step(address.name).operation
-    assert isinstance(widening, Linear)
     labels, read = labels_along(visit, address.name), visit.trace.name_of(widening.tensors()[0])
     sizes = change(visit, read, (0, middle(labels), 0), address.beside("output").name)
     return which_move(visit, labels, sizes.amax(dim=1), middle(labels), as_attention=first_few(labels))
@@ -97,7 +96,7 @@ def cache_size(visit: Visit) -> Question | None:
 def rms_norm(visit: Visit) -> Question:
     (x, labels, table), tape = corner(visit), Tape()
     record, norm = Recorder(tape), RMSNorm(x.shape[1], EPS).double()
-    norm(record("input", x[None], Given(x[None])), torch.ones(1, len(x)), record)
+    norm(given_vectors(x, record), torch.ones(1, len(x)), record)
     feature = int(x[0].abs().argmax())
     expression = Trace(tape.steps, norm).explain("normalized", (0, 0, feature)).expression
     mistakes = {

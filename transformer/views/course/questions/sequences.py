@@ -6,7 +6,6 @@ from functools import partial
 from transformer.labs import nudges, positions
 from transformer.labs.marking import Choice, Number
 from transformer.model.positions import BASE
-from transformer.running.switches import without
 from transformer.trace.address import attention_step
 from transformer.views import blocks, working
 from transformer.views.attention import clearest_head
@@ -15,6 +14,7 @@ from transformer.views.course.questions.question import Question, few, labels_al
 from transformer.views.digits import isolated, number
 from transformer.views.naming import distinct
 from transformer.views.page import first_stack
+from transformer.views.sections.positions import reorderings
 from transformer.views.sections.whole import link_line, strongest_link
 from transformer.views.visit import Visit
 
@@ -33,7 +33,7 @@ def runs(visit: Visit) -> Question | None:
 
 def looks(visit: Visit) -> Question | None:
     trace = visit.trace
-    head = clearest_head(trace)
+    head = visit.once_a_run(clearest_head)
     if head.kind != "cross":
         return None
     name, query = attention_step(head.kind, head.layer), strongest_link(trace, head)[0]
@@ -77,8 +77,8 @@ def swapped(visit: Visit) -> Question | None:
     other = next((at for at in range(1, len(ids) - 1) if ids[at] != ids[0]), None)
     if other is None:
         return None
-    order = [{0: other, other: 0}.get(at, at) for at in range(len(ids))]
-    moved = positions.reordering(model.network, ids, order, without(model.switches, ("positions",)))
+    order = tuple({0: other, other: 0}.get(at, at) for at in range(len(ids)))
+    moved = visit.once(reorderings, model, tuple(ids), order)["off"]
     largest, labels = moved.change.abs().max().item(), labels_along(visit, "encoder.embedding")
     options = {0: visit.say("questions.same_vectors"), 1: visit.say("questions.other_vectors")}
     values = {"first": labels[0], "second": labels[other], "largest": number(round(largest, 3))}
