@@ -3,12 +3,13 @@
 import ast
 import json
 import re
+import tomllib
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
-from transformer.catalogue import ENTRIES, LANGUAGES
+from transformer.catalogue import ENTRIES, FILES, LANGUAGES
 from transformer.views import assets
 from transformer.views.run_link import FIELDS
 
@@ -55,6 +56,10 @@ def test_every_string_is_in_both_languages_with_the_same_blanks():
         english, chinese = ({field[1] for field in Formatter().parse(text)} - {None} for text in entry.values())
         assert english == chinese, key
         assert len(entry["en"].split()) < 5 or re.search("[\u4e00-\u9fff]", entry["zh"]), key
+
+
+def test_no_string_is_given_twice():
+    assert sum(len(tomllib.loads(path.read_text("utf-8"))) for path in FILES) == len(ENTRIES)
 
 
 @pytest.mark.parametrize(
