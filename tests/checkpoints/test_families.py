@@ -53,6 +53,9 @@ VARIED = [
     ("distilbert", {"tie_word_embeddings": False, "sinusoidal_pos_embds": True, "activation": "relu"}),
     ("distilbert", {"architecture": "DistilBertForSequenceClassification"}),
     ("classifier", {}),
+    ("bert", {"architecture": "BertForSequenceClassification", "num_labels": 1, "problem_type": "regression"}),
+    ("roberta", {"architecture": "RobertaForTokenClassification", "num_labels": 5}),
+    ("distilbert", {"architecture": "DistilBertForTokenClassification"}),
 ]
 
 
@@ -125,9 +128,19 @@ def test_a_classifiers_label_is_its_output_and_is_scored_and_attributed(tmp_path
         model.run(TEXT, "angry", backward=True)
 
 
-@pytest.mark.parametrize("settings", [{"num_labels": 1}, {"problem_type": "multi_label_classification"}])
-def test_a_head_that_picks_no_one_label_is_named_and_not_run(settings, tmp_path):
-    save_tiny("bert", tmp_path, "BertForSequenceClassification", **settings)
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
+def test_a_pair_of_sentences(family, tmp_path):
+    import transformers
+
+    reference, model = save_tiny(family, tmp_path), transformer.load(tmp_path)
+    theirs = transformers.AutoTokenizer.from_pretrained(tmp_path)("the cat", "a dog saw", return_tensors="pt")
+    trace = model.run("the cat", pair="a dog saw")
+    assert trace.source_ids == theirs.input_ids[0].tolist()
+    assert_agrees(trace, reference, 1e-4, **theirs)
+
+
+def test_a_head_that_picks_many_labels_is_named_and_not_run(tmp_path):
+    save_tiny("bert", tmp_path, "BertForSequenceClassification", problem_type="multi_label_classification")
     model = transformer.load(tmp_path)
     assert "classifier" in model.unused_parts
     assert "logits" not in model.run(TEXT)

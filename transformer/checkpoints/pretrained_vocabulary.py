@@ -64,6 +64,7 @@ def read_vocabulary(folder: Path, settings: files.Settings, family: Family, conf
         mask,
         with_controls=cache(partial(Tokenizer.from_str, saved)),
         template=None if config.encoder_layers else _template(folder, given, named),
+        reads_pairs=has_separator and not config.decoder_layers,
     )
 
 

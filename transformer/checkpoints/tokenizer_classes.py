@@ -26,12 +26,14 @@ def kind_of(tokenizer: Tokenizer) -> str:
     return type(tokenizer.model).__name__
 
 
-def frame(tokenizer: Tokenizer, first: str | None, last: str | None) -> None:
+def frame(tokenizer: Tokenizer, first: str | None, last: str | None, between: int = 1) -> None:
+    """Between the two texts of a pair, `last` stands `between` times."""
     ends = [(each, tokenizer.token_to_id(each)) for each in (first, last) if each]
     for token, number in ends:
         if number is None:
             raise InputError("missing_token", token=token)
-    tokenizer.post_processor = processors.TemplateProcessing(list(filter(None, [first, "$A", last])), None, ends)
+    one, pair = (list(filter(None, [first, "$A", *more, last])) for more in ([], [*[last] * between, "$B"]))
+    tokenizer.post_processor = processors.TemplateProcessing(one, pair, ends)
 
 
 def bert(tokenizer: Tokenizer, options: Settings) -> None:
@@ -51,7 +53,7 @@ def gpt2(tokenizer: Tokenizer, options: Settings) -> None:
 
 def roberta(tokenizer: Tokenizer, options: Settings) -> None:
     gpt2(tokenizer, options)
-    frame(tokenizer, options["cls_token"], options["sep_token"])
+    frame(tokenizer, options["cls_token"], options["sep_token"], between=2)
 
 
 def qwen2(tokenizer: Tokenizer, options: Settings) -> None:
@@ -82,7 +84,7 @@ def t5(tokenizer: Tokenizer, options: Settings) -> None:
 
 def xlm_roberta(tokenizer: Tokenizer, options: Settings) -> None:
     _sentence_pieces(tokenizer, "always" if options.get("add_prefix_space", True) else "never")
-    frame(tokenizer, options["bos_token"], options["eos_token"])
+    frame(tokenizer, options["bos_token"], options["eos_token"], between=2)
 
 
 def _named(**tokens: str) -> dict[str, str]:

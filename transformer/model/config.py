@@ -50,3 +50,8 @@ class Config:
     @property
     def d_k(self) -> int:
         return self.head_width or self.d_model // self.heads
+
+    @property
+    def gives_one_score(self) -> bool:
+        """As a reranker does. There is nothing to choose between, so no softmax follows."""
+        return self.classes == 1

@@ -14,7 +14,7 @@ from transformer.model.positions import SinusoidalPositions
 from transformer.model.variants.gated import GatedFeedForward
 from transformer.model.variants.grouped import GroupedAttention
 from transformer.model.variants.normed_heads import NormedHeads
-from transformer.model.variants.outputs import Classifier, MaskedWordOutput, ScaledOutput
+from transformer.model.variants.outputs import Classifier, MaskedWordOutput, ScaledOutput, Tagger
 from transformer.model.variants.positions import LearnedPositions, NoPositions, NormedPositions, PositionsAndSegments
 from transformer.model.variants.pre_norm import PreNormLayer
 from transformer.model.variants.relative import RelativeAttention, UnscaledAttention
@@ -37,7 +37,13 @@ ATTENTIONS: dict[str, type[MultiHeadAttention]] = {
     "rotary": RotaryAttention,
 }
 FEED_FORWARDS: Choices = {"plain": FeedForward, "gated": GatedFeedForward}
-OUTPUTS: Choices = {"linear": Output, "scaled": ScaledOutput, "masked_word": MaskedWordOutput, "classifier": Classifier}
+OUTPUTS: Choices = {
+    "linear": Output,
+    "scaled": ScaledOutput,
+    "masked_word": MaskedWordOutput,
+    "classifier": Classifier,
+    "tagger": Tagger,
+}
 NORMS: dict[str, Callable[[int, float], nn.Module]] = {"layer": LayerNorm, "batch": BatchNorm, "rms": RMSNorm}
 LAYERS = {"post": Layer, "pre": PreNormLayer}
 

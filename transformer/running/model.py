@@ -1,8 +1,8 @@
 """A network with its vocabulary: it reads text, writes tokens, and records the pass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +15,7 @@ from transformer.model.config import Config
 from transformer.model.network import Transformer, probabilities
 from transformer.running import answers, attribution, learning, patching
 from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
+from transformer.running.notes import Note
 from transformer.running.predictor import Predictor
 from transformer.running.switches import Change, switches_of
 from transformer.text.vocabulary import Reading, Tokens, Vocabulary
@@ -25,6 +26,7 @@ from transformer.trace.transcript import Transcript
 MAX_TOKENS = 512
 CONTINUATION_TOKENS = 12
 UNTRAINED_TOKENS = 4
+MAX_READINGS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,7 @@ class Model:
     folder: Path | None = None
     unused_parts: tuple[str, ...] = ()  # task heads in the checkpoint, such as a classifier
     snapshots: tuple[int, ...] = ()  # the training steps at which its folder keeps earlier weights
+    notes: tuple[Note, ...] = ()
 
     @property
     def config(self) -> Config:
@@ -63,8 +66,8 @@ class Model:
         return switches_of(Trace(record(self.network, source, target, None)))
 
     @cached_property
-    def _readings(self) -> dict[Reading, "Model"]:
-        return {}
+    def _readings(self) -> Callable[[Reading], "Model"]:
+        return lru_cache(MAX_READINGS)(lambda way: replace(self, vocabulary=replace(self.vocabulary, reading=way)))
 
     def reading(self, way: Reading) -> "Model":
         """The same network, reading its text in this way."""
@@ -74,9 +77,11 @@ class Model:
             raise InputError("no_control_tokens", model=self.name)
         if way.chat and self.vocabulary.template is None:
             raise InputError("no_chat_template", model=self.name)
-        if way not in self._readings:
-            self._readings[way] = replace(self, vocabulary=replace(self.vocabulary, reading=way))
-        return self._readings[way]
+        if way.pair is not None and not isinstance(way.pair, str):
+            raise InputError("not_text")
+        if way.pair is not None and not self.vocabulary.reads_pairs:
+            raise InputError("no_pairs", model=self.name)
+        return self._readings(way)
 
     def run(
         self,
@@ -93,6 +98,7 @@ class Model:
         backward: bool = False,
         control_tokens: bool = False,
         chat: bool = False,
+        pair: str | None = None,
     ) -> Trace:
         """Generates (greedily by default) or takes `target`, then records one pass over all the tokens."""
         if temperature is None:
@@ -101,7 +107,8 @@ class Model:
         require("beams", beams, 1, MAX_BEAMS, whole=True)
         if beams > 1 and sampling.temperature:
             raise InputError("beams_and_sampling")
-        reader = self.reading(Reading(control_tokens, chat)) if control_tokens or chat else self
+        way = Reading(control_tokens, chat, pair)
+        reader = self if way == Reading() else self.reading(way)
         return reader.record(text, target, edits, sampling, beams, max_new_tokens, backward=backward)
 
     def record(
@@ -167,6 +174,8 @@ class Model:
     def require_output(self) -> None:
         if self.network.output is None:
             raise InputError("no_output_layer", model=self.name)
+        if self.config.gives_one_score:
+            raise InputError("one_score", model=self.name)
 
     def require_backward(self) -> None:
         self.require_output()
@@ -253,13 +262,19 @@ class Model:
         return text.strip() if self.config.encoder_layers else text
 
     def fill_masks(self, source: Tokens, steps: dict[str, Step]) -> str:
+        if self.config.gives_one_score:
+            return f"{steps['logits'].value.item():.4f}"
         return self.spell(self.chosen(source, steps)) if "logits" in steps else ""
 
     def chosen(self, source: Tokens, steps: dict[str, Step]) -> list[int]:
         return steps["logits"].value[0, self.answering(source)].argmax(dim=-1).tolist()
 
     def answering(self, source: Tokens) -> list[int]:
-        """Where a model with no decoder gives its answer: at its masks or, for a classifier, at the first token."""
+        """Where a model with no decoder gives its answer: at its masks; a classifier at the first token; a tagger at
+        each token of the text.
+        """
+        if self.config.output == "tagger":
+            return [position for position, is_control in enumerate(source.control) if not is_control]
         masks = [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
         return [0] if self.config.classes else masks
 
@@ -274,7 +289,7 @@ def record_batch(
 ) -> dict[str, Step]:
     tape = Tape(edits)
     last = network(source, target, Recorder(tape))
-    if network.output is not None:
+    if network.output is not None and not network.config.gives_one_score:
         probabilities(last, Recorder(tape))
     require_edited_steps(tape)
     return tape.steps

@@ -48,6 +48,7 @@ class Reading(NamedTuple):
 
     control_tokens: bool = False  # typed ones count as such
     chat: bool = False  # as the user's turn in its chat template
+    pair: str | None = None  # a second text, which an encoder reads after it
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Vocabulary:
     classes: Vocabulary | None = None  # a classifier's labels
     with_controls: Callable[[], Tokenizer] | None = None  # the same tokenizer, but reading control tokens
     template: ChatTemplate | None = None
+    reads_pairs: bool = False
     reading: Reading = field(default_factory=Reading)
 
     @staticmethod
@@ -76,7 +78,20 @@ class Vocabulary:
         return self.classes or self
 
     def encode(self, text: str, framed: bool = True) -> Tokens:
-        """`framed` adds the control tokens that the model expects around its input."""
+        """`framed` adds the control tokens that the model expects around its input, and any second text."""
+        text = self._checked(text)
+        if framed and self.reading.chat:
+            return self._as_a_turn(text)
+        texts = [self.in_known_case(text) if framed else text]
+        if framed and self.reading.pair is not None:
+            texts.append(self._checked(self.reading.pair))
+        encoding = self._reader.encode(*texts, add_special_tokens=framed)
+        if all(encoding.special_tokens_mask):
+            raise InputError("empty_text")
+        return self._labelled(encoding, [text, *texts[1:]])
+
+    def _checked(self, text: str) -> str:
+        """In the model's spelling."""
         if not isinstance(text, str) or re.search("[\ud800-\udfff]", text):
             raise InputError("not_text")
         if len(text) > MAX_CHARACTERS:
@@ -86,12 +101,7 @@ class Vocabulary:
             text = re.sub(re.escape(mask := self.special[self.mask]), lambda _: mask, text, flags=re.IGNORECASE)
         if not text.strip():
             raise InputError("empty_text")
-        if framed and self.reading.chat:
-            return self._as_a_turn(text)
-        encoding = self._reader.encode(self.in_known_case(text) if framed else text, add_special_tokens=framed)
-        if all(encoding.special_tokens_mask):
-            raise InputError("empty_text")
-        return self._labelled(encoding, text)
+        return text
 
     def continuation(self, text: str, after: Sequence[int]) -> Tokens:
         """Without the space that some tokenizers put in front of a new text."""
@@ -110,11 +120,11 @@ class Vocabulary:
     def _reader(self) -> Tokenizer:
         return self.with_controls() if self.with_controls and self.reading.control_tokens else self.tokenizer
 
-    def _labelled(self, encoding: Encoding, text: str) -> Tokens:
+    def _labelled(self, encoding: Encoding, texts: list[str]) -> Tokens:
         tokens = self.tokens(encoding.ids)
-        for position, (first, last) in enumerate(encoding.offsets):
+        for position, ((first, last), which) in enumerate(zip(encoding.offsets, encoding.sequence_ids, strict=True)):
             if tokens.ids[position] == self.unknown:
-                tokens.labels[position] = readable([text[first:last].encode()])[0] + "(?)"
+                tokens.labels[position] = readable([texts[which or 0][first:last].encode()])[0] + "(?)"
         return tokens
 
     def _as_a_turn(self, text: str) -> Tokens:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from transformer.checkpoints.families.family import Family, activation, classifier, in_layers
+from transformer.checkpoints.families.family import Family, activation, in_layers, task_head
 from transformer.checkpoints.files import Settings, Weights
 from transformer.model.config import Config
 
@@ -25,7 +25,7 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
         max_positions=settings["max_position_embeddings"],
         segments=settings["type_vocab_size"],
     )
-    return replace(encoder, **classifier(settings, "classifier.weight" in stored, "tanh"))
+    return replace(encoder, **task_head(settings, stored, "tanh"))
 
 
 def unpack(weights: Weights) -> Weights:
@@ -61,6 +61,7 @@ BERT = Family(
         "output.bias": "cls.predictions.bias",
         "output.pooler": "pooler.dense",
         "output.classes": "classifier",
+        "output.tags": "classifier",
     }
     | in_layers(
         "encoder",

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from transformer.checkpoints.families.family import Family, activation, classifier, in_layers
+from transformer.checkpoints.families.family import Family, activation, in_layers, task_head
 from transformer.checkpoints.files import Settings
 from transformer.model.config import Config
 
@@ -24,7 +24,7 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
         tied_output=settings["tie_word_embeddings"] and "vocab_projector.weight" not in stored,
         max_positions=settings["max_position_embeddings"],
     )
-    return replace(encoder, **classifier(settings, "pre_classifier.weight" in stored, "relu"))
+    return replace(encoder, **task_head(settings, stored, "relu"))
 
 
 DISTILBERT = Family(
@@ -43,6 +43,7 @@ DISTILBERT = Family(
         "output": "vocab_projector",
         "output.pooler": "pre_classifier",
         "output.classes": "classifier",
+        "output.tags": "classifier",
     }
     | in_layers(
         "encoder",

@@ -81,13 +81,17 @@ def class_names(settings: Settings) -> list[str]:
     return [str(labels[str(at)]) for at in range(len(labels))]
 
 
-def classifier(settings: Settings, is_stored: bool, activation: str) -> dict[str, Any]:
-    """The config's fields for a head that picks one label. One for regression, or for many labels, is not run."""
-    is_named = any(each.endswith("ForSequenceClassification") for each in settings.get("architectures", ()))
-    picks_one = settings.get("problem_type", "single_label_classification") == "single_label_classification"
-    if not (is_stored and is_named and picks_one and len(class_names(settings)) > 1):
+def task_head(settings: Settings, stored: Collection[str], activation: str) -> dict[str, Any]:
+    """The config's fields for a head that gives one label or one score, or tags each token. Others are not run."""
+    if not any(name.startswith("classifier.") for name in stored):
         return {}
-    return {"output": "classifier", "classes": len(class_names(settings)), "output_activation": activation}
+    tasks, count = {each.partition("For")[2] for each in settings.get("architectures", ())}, len(class_names(settings))
+    picks_one = settings.get("problem_type", "single_label_classification") == "single_label_classification"
+    if "SequenceClassification" in tasks and (picks_one or count == 1):
+        return {"output": "classifier", "classes": count, "output_activation": activation}
+    if "TokenClassification" in tasks and count > 1:
+        return {"output": "tagger", "classes": count}
+    return {}
 
 
 def in_layers(ours: str, theirs: str, names: dict[str, str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from transformer.checkpoints.families import bert
-from transformer.checkpoints.families.family import classifier
+from transformer.checkpoints.families.family import task_head
 from transformer.checkpoints.files import Settings, Weights
 from transformer.model.config import Config
 
@@ -13,7 +13,7 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
     head: Settings = {"output": "masked_word", "output_activation": "gelu"} if "lm_head.dense.weight" in stored else {}
     return replace(
         bert.config(settings, stored),
-        **head | classifier(settings, "classifier.out_proj.weight" in stored, "tanh"),
+        **head | task_head(settings, stored, "tanh"),
         padding_id=settings["pad_token_id"],
         max_positions=settings["max_position_embeddings"] - settings["pad_token_id"] - 1,
     )

@@ -1,4 +1,4 @@
-"""What T5, BERT and classifiers do between the last layer and the logits."""
+"""What T5, BERT, classifiers and taggers do between the last layer and the logits."""
 
 from math import sqrt
 
@@ -49,3 +49,14 @@ class Classifier(nn.Module):
         x = inside("pooled", self.pooler(x), Linear(x, self.pooler))
         x = inside("activation", ACTIVATIONS[self.activation](x), Activate(x, self.activation))
         return record("logits", self.classes(x), Linear(x, self.classes, features_as="vocabulary"))
+
+
+class Tagger(nn.Module):
+    """Every token's vector is scored, once for each label."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.tags = nn.Linear(config.d_model, config.classes)
+
+    def forward(self, x: Tensor, embedding: Tensor, real: Tensor, record: Recorder) -> Tensor:
+        return record("logits", self.tags(x), Linear(x, self.tags, features_as="vocabulary"))
