@@ -50,7 +50,7 @@ def test_every_kind_of_operation(visit, family_folders):
                     cell = page.evaluate("new URLSearchParams(location.search).get('cell')").split(",")
                     expected = float(step.value[tuple(map(int, cell))])
                     assert shown_value(page) == pytest.approx(expected, abs=1e-3), step.name
-    assert unseen == {"surprise", "average"}  # of the backward pass
+    assert unseen == {"token_loss", "average"}  # of the backward pass
 
 
 def test_click_a_cell_follow_an_operand_and_come_back(visit, trace):

@@ -13,14 +13,14 @@ from torch import Tensor
 from transformer.trace.arithmetic import Constant, Expression, Index, Operand, products, total
 from transformer.trace.chain_rule import passed_back
 from transformer.trace.edit_graph import EditGraph
-from transformer.trace.operations import Copy, Linear, Operation, Softmax, Surprise
+from transformer.trace.operations import Copy, Linear, Operation, Softmax, TokenLoss
 from transformer.trace.operations.base import Axes, Reach, Reader, along
 from transformer.trace.recorder import Step
 
 PARAMETER_AXES: Axes = ("row", "column")
 
 
-class Reading(NamedTuple):
+class GradientTerm(NamedTuple):
     """A step that read some tensor, and that the loss depends on."""
 
     step: Step
@@ -35,14 +35,14 @@ class BackwardPass:
     edits: EditGraph
 
     @cached_property
-    def readings(self) -> dict[int, list[Reading]]:
+    def readings(self) -> dict[int, list[GradientTerm]]:
         """By the id of the tensor that was read; the latest reader first."""
-        found: dict[int, list[Reading]] = {}
+        found: dict[int, list[GradientTerm]] = {}
         for name, step in reversed(self.steps.items()):
             if id(step.value) in self.gradients:
                 operation = Copy(self.borrowed[name]) if name in self.borrowed else step.operation
                 for operand in set(map(id, operation.tensors())):
-                    found.setdefault(operand, []).append(Reading(step, operation))
+                    found.setdefault(operand, []).append(GradientTerm(step, operation))
         return found
 
     def before_any_edit(self, step: Step, read: Reader) -> Callable[[Index], Expression]:
@@ -77,7 +77,7 @@ class Gradient(Operation):
         return PARAMETER_AXES[-self.of.ndim :] if self.is_parameter else axes_of(self.of)
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[GradientTerm]:
         return self.backward.readings.get(id(self.of), [])
 
     def explain(self, index: Index, read: Reader) -> Expression:
@@ -86,7 +86,7 @@ class Gradient(Operation):
             return Constant(1)
         return _summed([self.share(each, index, read) for each in self.readings])
 
-    def share(self, reading: Reading, index: Index, read: Reader) -> Expression:
+    def share(self, reading: GradientTerm, index: Index, read: Reader) -> Expression:
         """The sum, over the reader's cells that read this one, of the gradient there times the local derivative."""
         step, operation = reading
         if isinstance(operation, Softmax):
@@ -110,7 +110,7 @@ class Gradient(Operation):
         row, own = index[:-1], index[-1]
         if self.is_at_logits(step):  # (p − y) × the gradient of that token's loss
             scored, loss = self.backward.readings[id(step.value)][0]
-            assert isinstance(loss, Surprise)
+            assert isinstance(loss, TokenLoss)
             if row[1] not in loss.positions or (row[0], answer := loss.positions.index(row[1])) in loss.lost:
                 return Constant(0)
             gradient = self.backward.before_any_edit(scored, read)((row[0], answer))

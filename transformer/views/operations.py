@@ -193,7 +193,7 @@ def rescale(operation: op.Rescale, sheet: Sheet) -> View:
     return View("{1} ⊙ {0} {2}", [*operands, replace(sheet.operand(operation.beta, "f", symbol="+ β"), below=True)])
 
 
-def surprise(operation: op.Surprise, sheet: Sheet) -> View:
+def token_loss(operation: op.TokenLoss, sheet: Sheet) -> View:
     p = sheet.operand(operation.probabilities, "biv")
     answers = [operation.positions.index(each) if each in operation.positions else -1 for each in p.rows.indices]
     formula = phrase("steps.surprise_formula", sheet.language, p="{0}")
@@ -210,6 +210,6 @@ VIEWS: dict[str, Callable[[Any, Sheet], View]] = {
     for view in (
         given, lookup, sinusoid, padding_mask, causal_mask, linear, add, multiply, copy, activation, dot, scale, rotate,
         relative_bias, mask, softmax, weighted_sum, concat, mean, mean_square, variance, running, normalize, rescale,
-        surprise, average,
+        token_loss, average,
     )
 }  # fmt: skip

@@ -9,10 +9,10 @@ from transformer.trace.operations.base import FixedAxes, Reach, Reader
 
 
 @dataclass
-class Surprise(FixedAxes):
+class TokenLoss(FixedAxes):
     """−ln of the probability that each of the `positions` gave its right token."""
 
-    kind = "surprise"
+    kind = "token_loss"
     layout = ("batch", "answer")
     probabilities: Tensor
     positions: list[int]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from transformer.trace import operations as op
-from transformer.trace.gradients import Gradient, Reading
+from transformer.trace.gradients import Gradient, GradientTerm
 from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.backward.sheet import BackwardSheet, scored
@@ -17,8 +17,8 @@ from transformer.views.panel import Panel
 # The other operands of the reader that it names follow, as {1} and {2}.
 CELL_BY_CELL: dict[tuple[str, str], tuple[str, str, tuple[str, ...]]] = {
     ("average", "x"): ("average", "{0} / n", ()),
-    ("surprise", "probabilities"): ("surprise", "−{0} y / {1}", ("probabilities",)),
-    ("surprise", "logits"): ("fork", "{0} (P − y)", ()),
+    ("token_loss", "probabilities"): ("surprise", "−{0} y / {1}", ("probabilities",)),
+    ("token_loss", "logits"): ("fork", "{0} (P − y)", ()),
     ("softmax", "x"): ("softmax", "{1} ⊙ ({0} − Σ {1} ⊙ {0})", ("result",)),
     ("linear", "bias"): ("bias", "Σ {0}", ()),
     **{("add", each): ("add", "{0}", ()) for each in "xyz"},
@@ -59,7 +59,7 @@ def gradient_step(trace: Trace, name: str) -> Gradient:
     return operation
 
 
-def operands_of(reading: Reading) -> dict[str, Tensor]:
+def operands_of(reading: GradientTerm) -> dict[str, Tensor]:
     step, operation = reading
     found = vars(operation) | {"result": step.value}
     if isinstance(operation, op.Linear):
@@ -67,7 +67,7 @@ def operands_of(reading: Reading) -> dict[str, Tensor]:
     return {role: each for role, each in found.items() if isinstance(each, Tensor)}
 
 
-def rule_of(reading: Reading, of: Tensor) -> tuple[str, str]:
+def rule_of(reading: GradientTerm, of: Tensor) -> tuple[str, str]:
     return reading.operation.kind, next(role for role, each in operands_of(reading).items() if each is of)
 
 
@@ -87,7 +87,7 @@ def lesson_of(trace: Trace, name: str) -> str:
     return "memory" if forward.name == "encoder.output" else "fork"
 
 
-def share(reading: Reading, of: Tensor, sheet: BackwardSheet) -> View:
+def share(reading: GradientTerm, of: Tensor, sheet: BackwardSheet) -> View:
     """What comes back from one reader."""
     rule, operands = rule_of(reading, of), operands_of(reading)
     arrived = sheet.gradient(reading.step.value)
@@ -107,7 +107,7 @@ def share(reading: Reading, of: Tensor, sheet: BackwardSheet) -> View:
     return View(formula, panels, sign="=" if formula == "{0}" and arrived.shape == of.shape else "→")
 
 
-def _unlinked(reading: Reading, of: Tensor, sheet: BackwardSheet) -> str:
+def _unlinked(reading: GradientTerm, of: Tensor, sheet: BackwardSheet) -> str:
     """Letters for a reader whose features are numbered otherwise than the result's."""
     if isinstance(reading.operation, op.Concat):
         return "bin"
@@ -121,7 +121,7 @@ def _at_logits(probabilities: Tensor, sheet: BackwardSheet) -> View:
     return View("({0} − {1}) / n", [p, "−", y], sign=f"÷ {count} =" if count == probabilities.shape[1] else "→")
 
 
-def _through_linear(reading: Reading, role: str, sheet: BackwardSheet) -> View:
+def _through_linear(reading: GradientTerm, role: str, sheet: BackwardSheet) -> View:
     """With heads, one head's part of the product is drawn."""
     step, linear = reading
     assert isinstance(linear, op.Linear)

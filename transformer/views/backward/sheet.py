@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from transformer.trace.address import gradient_of
-from transformer.trace.operations import Surprise
+from transformer.trace.operations import TokenLoss
 from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Panel
@@ -18,9 +18,9 @@ RIGHT_WORDS = 8
 RIVALS = 2  # the likeliest words at the selected position, beside the right ones
 
 
-def scored(trace: Trace) -> Surprise:
+def scored(trace: Trace) -> TokenLoss:
     operation = trace.step("token_loss").operation
-    assert isinstance(operation, Surprise)
+    assert isinstance(operation, TokenLoss)
     return operation
 
 
