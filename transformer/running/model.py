@@ -80,7 +80,7 @@ class Model:
         if way.pair is not None and not isinstance(way.pair, str):
             raise InputError("not_text")
         if way.pair is not None and not self.vocabulary.reads_pairs:
-            raise InputError("no_pairs", model=self.name)
+            raise InputError("reads_no_pairs", model=self.name)
         return self._readings(way)
 
     def run(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from transformer.text.labels import isolated
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block
+from transformer.views.digits import isolated
 from transformer.views.link import Link
 from transformer.views.naming import distinct
 from transformer.views.visit import Visit
