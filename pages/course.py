@@ -23,6 +23,8 @@ def show(visit: Visit) -> blocks.Blocks:
     yield blocks.text(visit.say(lead), "lead") if lead in ENTRIES else None
     yield section(stop.show, visit, f"stop-{name}")
     if name == CHAPTERS[chapter][-1]:
+        answers = [each for each in visit.place.values if each.startswith("_answer")]
+        yield blocks.button(visit.say("shell.reset_answers"), dict.fromkeys(answers)) if answers else None
         yield blocks.text(visit.say(f"course.{chapter}_end"), "notice")
         following = onward(visit, name)
         yield (

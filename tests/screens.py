@@ -55,6 +55,15 @@ class Screen:
     def problems(self):
         return [block["text"] for block in self.all("text") if block["style"] == "problem"]
 
+    def opened(self, page, **values):
+        """Another page, with what the browser carries there."""
+        carried = {name: self.link.get(name) for name in ("lang", "notation", "code", "_taught")}
+        return Screen(page, **self.answer["run"] | carried | values)
+
     def followed(self, place=0):
         link = self.all("link")[place]
-        return Screen(link["page"], **link["values"])
+        return self.opened(link["page"], **link["values"])
+
+    def pressed(self, label):
+        button = next(each for each in self.all("button") if each["label"] == label)
+        return self.then(*filter(None, [button.get("action")]), **button["sets"] or {})

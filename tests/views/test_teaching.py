@@ -12,6 +12,7 @@ from tests.views.test_walkthrough import values_of
 from transformer.labs.teaching import MAX_LESSONS, rewritten
 from transformer.model.batch import pad
 from transformer.running.run import Lesson, Run
+from transformer.text.labels import with_visible_spaces
 from transformer.ui import hosting, memory, pupils
 from transformer.ui.library import ServerLibrary
 from transformer.views.lessons import as_text
@@ -49,8 +50,7 @@ def test_the_taught_model_is_the_visitors_own_and_opens_on_other_pages(model):
         elsewhere = Screen(page, **screen.answer["run"])
         assert (elsewhere.outputs[0], "Taught by you" in elsewhere.words) == (RIGHT, True)
     assert Screen("walkthrough", text=TEXT).outputs == [usual]
-    reset = next(each for each in screen.all("button") if each["label"] == "Reset")
-    assert screen.then(**reset["sets"]).outputs[1:] == [usual]
+    assert screen.pressed("Reset").outputs == [RIGHT, usual]  # what was typed is back in its box
     assert "taught" not in screen.then({"to": "model", "value": "pocket"}).link
 
 
@@ -71,7 +71,7 @@ def test_it_can_diverge_and_the_steps_are_bounded():
     for name in ("pocket", "zh-en-batchnorm"):
         end = Screen("learning", *[STEP] * (MAX_LESSONS + 1), part="teach", model=name, target=RIGHT, rate=10)
         (problem,) = end.problems
-        assert "diverged" in problem or f"up to {MAX_LESSONS} steps" in problem
+        assert "overflowed" in problem or f"up to {MAX_LESSONS} steps" in problem
         assert not end.then().problems
 
 
@@ -127,7 +127,7 @@ def test_the_replay_really_runs_each_snapshot(model):
     final = model.run("他有一只狗。")
     for step in (*model.snapshots, None):
         then = transformer.load(snapshot=step)
-        assert screen.outputs[1] == (then.translate("他有一只狗。") or screen.outputs[1])
+        assert screen.outputs[1] == with_visible_spaces(then.translate("他有一只狗。") or "(an empty output)")
         (panel,) = screen["replay-attention"]["panels"]
         layer, head = re.fullmatch(r"Cross · layer (\d) · head (\d)", panel["caption"]).groups()
         name = f"decoder.{layer}.cross_attention.weights"

@@ -1,5 +1,6 @@
 """What keeps one visitor's experiment from disturbing the others."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,3 +44,15 @@ def require_short(trace: Trace) -> None:
     count = max(len(transcript.source), len(transcript.target) if transcript.forced else transcript.given)
     if count > MAX_EXPERIMENT_TOKENS:
         raise InputError("experiment_too_long", count=count, limit=MAX_EXPERIMENT_TOKENS)
+
+
+def overflowed(trace: Trace) -> str | None:
+    """The first step with a number that is not finite. A mask's −∞ is meant."""
+    steps = (name for name, step in trace.steps.items() if step.address.role != "masked" or step.address.gradient)
+    return next((name for name in steps if not math.isfinite(trace[name].sum())), None)
+
+
+def finite(trace: Trace) -> Trace:
+    if step := overflowed(trace):
+        raise InputError("run_overflowed", step=step)
+    return trace

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 
 from transformer.errors import InputError
+from transformer.labs.bounds import overflowed
 from transformer.model.batch import pad
 from transformer.running.model import Model
 from transformer.running.run import Lesson
@@ -43,17 +44,26 @@ def require_teachable(model: Model) -> None:
         raise InputError("too_large_to_teach", model=model.name, count=model.size, limit=MAX_PARAMETERS)
 
 
+class StepError(InputError):
+    """A step that cannot be taken. The steps before it stand."""
+
+    def __init__(self, steps_taken: int, cause: str, /, **details: object) -> None:
+        super().__init__(cause, **details)
+        self.steps_taken = steps_taken
+
+
 def taught(pupil: Pupil, lesson: Lesson) -> Pupil:
-    model = pupil.model
+    """Refuses a step after which the numbers overflow, so a taught model is always one that runs."""
+    model, taken = pupil.model, len(pupil.losses)
     require_teachable(model)
     source, given = model.read(lesson.text)
     if (count := max(len(source), len(given), len(model.read_target(lesson.target, given)))) > MAX_TOKENS:
-        raise InputError("lesson_too_long", count=count, limit=MAX_TOKENS)
+        raise StepError(taken, "lesson_too_long", count=count, limit=MAX_TOKENS)
     trace = model.run(lesson.text, lesson.target, backward=True)
-    moves = largest_moves(trace)
-    if not trace["loss"].isfinite() or not torch.tensor([move.gradient for move in moves]).isfinite().all():
-        raise InputError("diverged")
-    return Pupil(model.after_step(trace, lesson.learning_rate), (*pupil.losses, trace["loss"].item()), moves)
+    stepped = model.after_step(trace, lesson.learning_rate)
+    if overflowed(stepped.run(lesson.text, lesson.target)):
+        raise StepError(taken, "step_overflowed", step=taken + 1, rate=lesson.learning_rate)
+    return Pupil(stepped, (*pupil.losses, trace["loss"].item()), largest_moves(trace))
 
 
 @torch.inference_mode()

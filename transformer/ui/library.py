@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 from transformer.checkpoints import hub
 from transformer.checkpoints.loading import BUNDLED, load, on_disk
 from transformer.errors import InputError
+from transformer.labs.bounds import finite
 from transformer.labs.teaching import Pupil
 from transformer.running.model import Model
 from transformer.running.run import Run, Weights
@@ -55,14 +56,15 @@ def bring(name: str) -> None:
     if folder is None:
         raise InputError("unknown_model", model=name)
     with _loading:
-        if name in LOADED:
-            _forget(LOADED.pop(name))
         _load(name, folder.absolute())
 
 
 def _load(name: str, folder: Path) -> None:
-    LOADED[name] = replace(load(folder), name=name)
-    BROUGHT[name] = folder
+    """A model of this name stays until the new one has loaded."""
+    model = replace(load(folder), name=name)
+    if name in LOADED:
+        _forget(LOADED[name])
+    LOADED[name], BROUGHT[name] = model, folder
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class ServerLibrary:
 
     def trace(self, run: Run) -> Trace:
         model = self.pupil(run.weights).model
-        return RESULTS.get((model, run), lambda: run.trace(model), may_be_large=run.model not in BUNDLED)
+        return RESULTS.get((model, run), lambda: finite(run.trace(model)), may_be_large=run.model not in BUNDLED)
 
     def remembered(self, key: Any, compute: Callable[[], Result]) -> Result:
         return RESULTS.get(key, compute)

@@ -67,7 +67,7 @@ def popover(key: str, label: str, *children: Block | None, menu: bool = False, m
 
 
 def button(label: str, sets: Mapping[str, object] | None = None, **more: Any) -> Block:
-    """It sets values of the link; or sends an `action`, saves a `file`, or asks Streamlit to `bring` a model."""
+    """It sets values of the link, sends an `action`, saves a `file`, or asks Streamlit to `bring` a model."""
     return {"kind": "button", "label": label, "sets": sets and as_values(sets), **more}
 
 

@@ -1,8 +1,13 @@
-"""A visitor's lessons: what the right translation is, one more step, and how the link holds them."""
+"""A visitor's training steps: what the right translation is, one more step, and how they are kept.
+
+The link's `taught` holds the steps that are applied to what is on screen. The visitor's own steps are kept apart from
+it, for each model and snapshot, so that looking at other weights never changes them.
+"""
 
 import json
 from dataclasses import replace
 from itertools import groupby
+from urllib.parse import parse_qsl, urlencode
 
 from transformer.errors import InputError
 from transformer.labs.teaching import MAX_LESSONS
@@ -13,6 +18,7 @@ from transformer.views.link import Link
 LEARNING_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 USUAL_RATE = 0.01
 LONGEST_WRITTEN = 4000  # the browser leaves a longer value out of the address
+KEPT = "_taught"
 
 
 def learning_rate(place: Link) -> float:
@@ -26,6 +32,12 @@ def right_translation(run: Run) -> str | None:
     return run.target or (taught[-1] if taught else example.reference if example else None) or None
 
 
+def typed_translation(run: Run) -> str | None:
+    """The right translation, unless the sentence is an example that has it anyway."""
+    target = right_translation(run)
+    return None if target == right_translation(Run(run.model, run.text)) else target
+
+
 def with_one_more(run: Run, rate: float) -> Run:
     """The right translation moves into the lesson, so that the model writes its own again."""
     target = right_translation(run)
@@ -35,6 +47,25 @@ def with_one_more(run: Run, rate: float) -> Run:
     if len(lessons) > MAX_LESSONS or len(as_text(lessons)) > LONGEST_WRITTEN:
         raise InputError("too_many_lessons", limit=MAX_LESSONS, characters=LONGEST_WRITTEN)
     return replace(run, target=None, picks=(), lessons=lessons)
+
+
+def kept(place: Link, run: Run) -> tuple[Lesson, ...]:
+    """The visitor's steps on this run's model and snapshot."""
+    return from_text(_all_kept(place).get(_weights_name(run), "")) or ()
+
+
+def keep(place: Link, run: Run) -> None:
+    """Makes the run's steps the visitor's own."""
+    steps = _all_kept(place) | {_weights_name(run): as_text(run.lessons) if run.lessons else ""}
+    place.write(**{KEPT: urlencode({name: each for name, each in steps.items() if each}) or None})
+
+
+def _all_kept(place: Link) -> dict[str, str]:
+    return dict(parse_qsl(place.get(KEPT)))
+
+
+def _weights_name(run: Run) -> str:
+    return f"{run.model}@{run.snapshot}"
 
 
 def as_text(lessons: tuple[Lesson, ...]) -> str:

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
 from transformer.running.run import Weights
-from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block
 from transformer.views.examples import example_of
 from transformer.views.link import Link
 from transformer.views.naming import NEXT_WORD
-from transformer.views.page import model_output, stream_label, switch_label
+from transformer.views.page import model_output
 from transformer.views.panel import Payload
-from transformer.views.run_link import DECODING, run_values
+from transformer.views.run_link import run_values
 from transformer.views.visit import Visit
 
 UNSURE = 0.5  # below this, the model gave the other tokens together more than the one that was written
@@ -43,7 +42,6 @@ def outcome(visit: Visit) -> Iterator[Block | None]:
         yield shown
     yield _unknown(visit)
     yield _ways_to_read(visit)
-    yield _badges(visit)
 
 
 def with_probabilities(trace: Trace, model: Model) -> list[tuple[str, int, float]]:
@@ -118,36 +116,3 @@ def _ways_to_read(visit: Visit) -> Block | None:
         else None,
     ]
     return blocks.row(*options, key="reading") if any(options) else None
-
-
-def _badges(visit: Visit) -> Block | None:
-    run, say = visit.run, visit.say
-    badges: list[tuple[str, str, tuple[str, ...]]] = []
-    if run.snapshot is not None:
-        badges.append(("snapshot", say("shell.snapshot_badge", step=run.snapshot), ("snapshot", "taught", "picks")))
-    if run.lessons and not visit.counts_lessons:
-        badges.append(("taught", say("shell.taught_badge", count=len(run.lessons)), ("taught", "picks")))
-    if run.patch:
-        step = Address.parse(run.patch.step)
-        where = f"{say(f'walkthrough.{step.stack}')} · {stream_label(visit, step)}"
-        badges.append(("patch", say("shell.patch_badge", **run.patch._asdict() | {"step": where}), ("patch", "picks")))
-    if run.off:
-        names = [switch_label(visit, switch) for switch in run.off]
-        listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)
-        badges.append(("off", say("shell.off_badge", parts=listed), ("off", "picks")))
-    ways = [
-        say("shell.picks_badge", count=len(run.picks)) if run.picks else "",
-        say("shell.sampled_badge", temperature=run.sampling.temperature, seed=run.sampling.seed)
-        if run.sampling.temperature
-        else "",
-        say("shell.beams_badge", beams=run.beams) if run.beams > 1 else "",
-    ]
-    if any(ways):
-        badges.append(("decoded", " ".join(filter(None, ways)), DECODING))
-    rows = [
-        blocks.group(
-            blocks.text(words), blocks.button(say(f"shell.undo_{key}"), dict.fromkeys(names)), style="badge", key=key
-        )
-        for key, words, names in badges
-    ]
-    return blocks.row(*rows, key="badges") if rows else None

@@ -48,7 +48,8 @@ def in_parts(page: str, parts: Mapping[str, Section]) -> Page:
 
 
 def link_to(page: str, label: str, run: Run, **place: object) -> Block:
-    return blocks.link(label, page, dict.fromkeys(FIELDS) | run_values(run) | place)
+    """It leads to exactly this run, even if the visitor has taught the model further."""
+    return blocks.link(label, page, dict.fromkeys(FIELDS) | {"taught": "[]"} | run_values(run) | place)
 
 
 def see_in_walkthrough(visit: Visit, step: str, run: Run | None = None, **place: object) -> Block:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from zlib import crc32
 
 from transformer.catalogue import LANGUAGES, phrase
 from transformer.errors import InputError
+from transformer.labs.teaching import StepError
 from transformer.running.model import Model
 from transformer.running.run import Run
 from transformer.views import blocks, lessons, standalone
+from transformer.views.badges import badges
 from transformer.views.bar import bar
 from transformer.views.course.navigation import navigation
 from transformer.views.examples import example_of, examples_for
@@ -20,6 +23,8 @@ from transformer.views.run_link import read_run, run_values
 from transformer.views.visit import Library, Visit
 
 WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught", "controls", "chat"))
+OF_THE_MODEL = ("token", "answer", "against", "why")
+OF_THE_SENTENCE = (*OF_THE_MODEL, "look_up", "other", "explained", "climb", "sweep", "word")
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,12 @@ def answer(request: Request, pages: Mapping[str, Page], library: Library) -> Pay
         bar(visit, typed),
         *arrival.problems,
         *(outcome(visit) if visit.runs else ()),
+        badges(visit),
         key="top",
     )
     return {
         "page": name,
-        "run": run_values(visit.run) | {each: typed.get(each) for each in ("text", "target") if each in typed},
+        "run": _run_as_typed(visit, typed),
         "place": visit.place.values,
         "title": f"{visit.say(f'shell.page_{name}')} · {visit.say('shell.product')}",
         "credit": standalone.credit(visit.trace, visit.language)
@@ -67,6 +73,12 @@ def answer(request: Request, pages: Mapping[str, Page], library: Library) -> Pay
         "ahead": visit.ahead,
         "later": visit.later,
     }
+
+
+def _run_as_typed(visit: Visit, typed: Link) -> dict[str, str]:
+    without_steps = {"taught": "[]"} if lessons.kept(visit.place, visit.run) else {}
+    texts = {each: typed.get(each) for each in ("text", "target") if each in typed}
+    return without_steps | run_values(visit.run) | texts
 
 
 def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
@@ -97,23 +109,15 @@ def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
         problems.append(blocks.text(phrase("errors.no_decoder", language, model=name), "notice"))
 
     run = _joined(read_run(typed, name, model), model)
-    try:
-        library.pupil(run.weights)
-    except InputError as error:
-        problems.append(blocks.text(error.message(language), "problem"))
-        run = replace(run, snapshot=None, lessons=())
+    run, refusals = _with_steps(run, typed, place, request.actions, library)
+    problems += [blocks.text(error.message(language), "problem") for error in refusals]
     try:
         if run.patch:
             library.trace(run)
     except InputError as error:
         problems.append(blocks.text(error.message(language), "problem"))
         run = replace(run, patch=None)
-    try:
-        for _ in (action for action in request.actions if action.get("to") == "teach"):
-            run = _taught(run, lessons.learning_rate(place), library)
-            typed.write(target=None)
-    except InputError as error:
-        problems.append(blocks.text(error.message(language), "problem"))
+    _forget_choices(place, run)
     visit = Visit(library, run if any_run else run.plain(), place, language, request.actions, carried=run)
     try:
         library.trace(visit.run)
@@ -123,11 +127,44 @@ def arrive(request: Request, library: Library, any_run: bool = True) -> Arrival:
     return Arrival(visit, typed, problems)
 
 
-def _taught(run: Run, rate: float, library: Library) -> Run:
-    """One more step, unless the model refuses it."""
-    further = lessons.with_one_more(run, rate)
-    library.pupil(further.weights)
-    return further
+def _with_steps(
+    run: Run, typed: Link, place: Link, actions: list[Payload], library: Library
+) -> tuple[Run, list[InputError]]:
+    """The run with its training steps, after any new step or Reset; and why steps could not be taken."""
+    own, refusals = lessons.kept(place, run), []
+    if "taught" not in typed:
+        run = replace(run, lessons=own)
+    try:
+        library.pupil(run.weights)
+    except StepError as error:
+        run, refusals = replace(run, lessons=run.lessons[: error.steps_taken]), [error]
+    except InputError as error:
+        run, refusals = replace(run, snapshot=None, lessons=()), [error]
+    if not own:  # those of a link become the visitor's
+        lessons.keep(place, run)
+
+    for action in (each["to"] for each in actions if each["to"] in ("teach", "forget")):
+        taught = replace(run, lessons=lessons.kept(place, run))
+        try:
+            if action == "teach":
+                taught = lessons.with_one_more(taught, lessons.learning_rate(place))
+                library.pupil(taught.weights)
+                typed.write(target=None)
+            else:
+                taught = replace(taught, lessons=(), picks=())
+        except InputError as error:
+            return run, [*refusals, error]
+        lessons.keep(place, run := taught)
+    return run, refusals
+
+
+def _forget_choices(place: Link, run: Run) -> None:
+    """A word picked in one sentence means nothing in the next, however the sentence came to change."""
+    for made_for, value, choices in (("_text", run.text, OF_THE_SENTENCE), ("_model", run.model, OF_THE_MODEL)):
+        digest = str(crc32(value.encode()))
+        if place.get(made_for, digest) != digest:
+            place.write(**dict.fromkeys(choices))
+        place.write(**{made_for: digest})
 
 
 def _linked_model(typed: Link, library: Library) -> tuple[str, Model]:

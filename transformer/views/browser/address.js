@@ -3,7 +3,7 @@
 /** @import { Changes, Spot, Values } from "./types" */
 
 export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught", "controls", "chat"];
-const ON_EVERY_PAGE = ["lang", "notation", "code"];
+const ON_EVERY_PAGE = ["lang", "notation", "code", "_taught"];
 const OF_A_STEP = ["step", "tour", "layer", "head", "cell"]; // released links to the walkthrough are at the root
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only
 const BETWEEN_WRITES = 150; // Safari allows 100 in ten seconds
@@ -20,6 +20,12 @@ export function changed({ page, run, place }, changes) {
     else values[name] = value;
   }
   return next;
+}
+
+/** Back returns to an earlier view, but takes no training steps back. @param {Spot} now @param {Spot} earlier */
+export function withStepsOf(now, earlier) {
+  const steps = now.place._taught ?? null;
+  return steps === (earlier.place._taught ?? null) ? earlier : changed(earlier, { _taught: steps, taught: null });
 }
 
 /**

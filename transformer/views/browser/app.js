@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Answer, App, Values } from "./types" */
 /** @import { Refusal } from "./server.js" */
-import { addressBar } from "./address.js";
+import { addressBar, withStepsOf } from "./address.js";
 import { blockList } from "./blocks.js";
 import { afterPaint, hideTip, html } from "./dom.js";
 import { credit } from "./downloads.js";
@@ -115,7 +115,7 @@ export function start({ pages }, realHistory) {
   leadFromTerms(app);
   speak(visit.spot().place.lang === "zh" ? "zh" : "en");
   realHistory.onBack = () => {
-    visit.restartAt(address.read());
+    visit.restartAt(withStepsOf(visit.spot(), address.read()));
     markBusy();
   };
   let width = 0;
@@ -124,7 +124,7 @@ export function start({ pages }, realHistory) {
     width = root.clientWidth;
   }).observe(root);
   const refresh = () => visit.jobs().length === 0 && add({ changes: {} });
-  refresh();
+  add({ move: (spot) => spot });
 
   return {
     refresh,

@@ -3,6 +3,7 @@
 /** @import { Action, Answer, Changes, Spot } from "./types" */
 /** @import { Refusal } from "./server.js" */
 import { changed } from "./address.js";
+import { keepWork, withWork } from "./progress.js";
 import { askOnce, patiently } from "./server.js";
 
 const MOST_ACTIONS = 64;
@@ -35,7 +36,7 @@ export function session(spot, listener) {
 
   /** @param {Job[]} batch */
   async function answerTo(batch) {
-    if (batch[0].move) spot = batch[0].move(spot);
+    if (batch[0].move) spot = withWork(batch[0].move(spot));
     const wanted = batch.reduce((each, job) => changed(each, job.changes ?? {}), spot);
     const request = requestFor(wanted, batch.flatMap((job) => (job.action ? [job.action] : [])));
     try {
@@ -53,6 +54,7 @@ export function session(spot, listener) {
     asking = false;
     const isWanted = jobs[0] === batch[0];
     if (isWanted) jobs = jobs.slice(batch.length);
+    if (isWanted && answer && batch.some((job) => !job.move)) keepWork(spot, answer);
     if (isWanted && answer) spot = { page: answer.page, run: answer.run, place: answer.place };
     ahead = new Map();
     for (const job of batch) job.done?.(Boolean(answer));

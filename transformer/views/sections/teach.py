@@ -1,6 +1,5 @@
 """Teach it yourself: the model before any of the visitor's steps, and after them."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
@@ -32,17 +31,19 @@ OTHER_SENTENCES = 4
 
 def teach(visit: Visit) -> Iterator[Block | None]:
     """The step itself is taken when the request arrives, since it changes the run."""
-    visit.run, visit.counts_lessons = visit.run.plain(), True
+    visit.run = replace(visit.run.plain(), lessons=lessons.kept(visit.place, visit.run))
+    visit.counts_lessons = True
     say, run = visit.say, visit.run
     require_teachable(visit.model)
     target = lessons.right_translation(run)
     rate = controls.slider(visit.place, "rate", say("learning.rate"), lessons.LEARNING_RATES, lessons.USUAL_RATE)
+    restart = {"target": lessons.typed_translation(run)}
     failing = next((each.text for each in examples_for(visit.model) if each.fails and each.text != run.text), None)
     yield blocks.row(
         blocks.button(say("learning.one_step"), action={"to": "teach"}, primary=True),
         rate.block,
         blocks.text(say("learning.steps_taken", count=len(run.lessons), limit=MAX_LESSONS)),
-        blocks.button(say("learning.reset"), {"taught": None, "target": target}, disabled=not run.lessons),
+        blocks.button(say("learning.reset"), restart, action={"to": "forget"}, disabled=not run.lessons),
         blocks.button(say("learning.take_failing"), {"text": failing, "target": None}) if failing else None,
     )
     if target is None:
@@ -76,7 +77,7 @@ def right_tokens(trace: Trace) -> tuple[int, list[int], list[str]]:
 def chances(visit: Visit, runs: dict[str, Run], lines: list[working.Line]) -> Block:
     traces = [visit.library.trace(run) for run in runs.values()]
     first, ids, labels = right_tokens(traces[0])
-    each = [trace["probabilities"][0, range(first, first + len(ids)), ids].nan_to_num().tolist() for trace in traces]
+    each = [trace["probabilities"][0, range(first, first + len(ids)), ids].tolist() for trace in traces]
     picked = working.picked_bar(visit, "chance", len(ids))
     if picked is not None:
         for when, run in runs.items():
@@ -111,7 +112,6 @@ def loss_curve(visit: Visit, now: Run, lines: list[working.Line]) -> Block:
         then = replace(now, lessons=now.lessons[: steps[cell[0]]])
         logarithms = working.log_probabilities(visit.library.trace(then), first, ids)
         lines.append(working.Line(say("norms.loss"), apply("negate", total(logarithms)) / len(ids), then))
-    title = say("learning.loss_now", loss=losses[-1]) if math.isfinite(losses[-1]) else say("learning.loss_overflowed")
     axes: dict[str, Any] = {
         "xaxis": {"range": [steps[0] - 0.3, max(taken, steps[0] + 4) + 0.3], "tickformat": "d", "nticks": 6},
         "yaxis": {"rangemode": "tozero"},
@@ -119,7 +119,7 @@ def loss_curve(visit: Visit, now: Run, lines: list[working.Line]) -> Block:
     numbers = pd.DataFrame({say("norms.loss"): losses}, steps)
     return figures.curves(
         "taught-loss",
-        title,
+        say("learning.loss_now", loss=losses[-1]),
         numbers,
         say("norms.loss"),
         tag="loss",
@@ -132,7 +132,9 @@ def loss_curve(visit: Visit, now: Run, lines: list[working.Line]) -> Block:
 
 def moved_most(visit: Visit) -> Block:
     run, last = visit.run, visit.run.lessons[-1]
-    before = replace(run, text=last.text, target=last.target, lessons=run.lessons[:-1])
+    before = replace(run, text=last.text, target=None, lessons=run.lessons[:-1])
+    if lessons.right_translation(before) != last.target:
+        before = replace(before, target=last.target)
     leads = {"leads": link_to("learning", "", before, tour=False, rate=last.learning_rate)["values"]}
     writer = Writer(Trace({}), visit.language)
     lines = [
