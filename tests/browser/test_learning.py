@@ -37,7 +37,7 @@ def test_typing_and_pressing_at_once_teaches_what_was_typed_and_the_link_keeps_i
     assert page.get_by_text("8 of at most 30 steps").is_visible()
     other = visit("/attention?" + page.url.split("?")[1])
     assert other.locator(".output b").first.inner_text() == "I own a dog."
-    other.get_by_role("button", name="Forget them").click()
+    other.get_by_role("button", name="Reset").click()
     settle(other)
     assert other.locator(".output b").first.inner_text() == "I have a cat."
 

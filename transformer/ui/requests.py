@@ -18,7 +18,7 @@ LARGEST_NUMBER = 10_000_000
 _ACTION_FIELDS = {
     str: ("to", "step", "name", "switch", "kind", "text", "block", "value"),
     int: ("move", "seek", "layer", "head", "token", "written", "finding", "row", "column", "rows", "columns"),
-    bool: ("back", "hide"),
+    bool: ("back", "hide", "history"),
     list: ("index",),
 }
 TYPE_OF = {field: kind for kind, fields in _ACTION_FIELDS.items() for field in fields}

@@ -1,6 +1,6 @@
 // The app: it ties the address, the server and the screen together.
 // @ts-check
-/** @import { Answer, App, Values } from "./types" */
+/** @import { Answer, App, Spot, Values } from "./types" */
 /** @import { Refusal } from "./server.js" */
 import { addressBar, withStepsOf } from "./address.js";
 import { blockList } from "./blocks.js";
@@ -89,18 +89,18 @@ export function start({ pages }, realHistory) {
     markBusy();
   };
 
+  /** Back will return here. @param {Spot} from @param {Spot} to */
+  function leave(from, to) {
+    address.write(from);
+    address.push(to);
+    return to;
+  }
+
   /** @type {App} */
   const app = {
     set: (changes) => new Promise((done) => add({ changes, done })),
-    act: (action) => add({ action }),
-    go: (page, changes) => add({
-      move(from) {
-        const to = address.onPage(from, page, changes);
-        address.write(from);
-        address.push(to);
-        return to;
-      },
-    }),
+    act: (action) => add({ action, ...(action.history === true && { move: (from) => leave(from, from) }) }),
+    go: (page, changes) => add({ move: (from) => leave(from, address.onPage(from, page, changes)) }),
     href: (page, changes) => address.href(address.onPage(visit.spot(), page, changes)),
     async fetch(file) {
       if (visit.jobs().length > 0) await app.set({}); // the file is made from what was typed last

@@ -41,18 +41,18 @@ function refill(parent, source, build) {
 /** What is typed stays until the server has taken it.
  * @param {HTMLInputElement} input @param {(value: string) => Promise<boolean>} set @returns {Field} */
 function typed(input, set) {
-  let isEdited = false;
+  const markEdited = (/** @type {boolean} */ isEdited) => input.toggleAttribute("data-edited", isEdited);
   input.onkeydown = (event) => {
     const isDone = event.key === "Enter" && !event.isComposing && event.keyCode !== COMPOSING && input.type === "text";
     if (isDone) input.blur(); // so that the arrow keys go to the walkthrough
   };
-  input.oninput = () => { isEdited = true; };
+  input.oninput = () => markEdited(true);
   input.onchange = async () => {
     const { value } = input;
-    isEdited = false;
-    if (!(await set(value)) && input.value === value) isEdited = true;
+    markEdited(false);
+    if (!(await set(value)) && input.value === value) markEdited(true);
   };
-  return { input, show: ({ value }) => isEdited || input.value === value || (input.value = value) };
+  return { input, show: ({ value }) => input.hasAttribute("data-edited") || input.value === value || (input.value = value) };
 }
 
 const textbox = control((set, { lines, placeholder }) => typed(html(lines ? "textarea" : "input", { type: !lines && "text", rows: lines, placeholder }), set));

@@ -103,7 +103,7 @@ def read_desk(link: Link) -> Desk:
 
 def write_desk(desk: Desk, link: Link) -> None:
     link.write(
-        table=table_text(desk.table),
+        table=None if desk.table == USUAL else table_text(desk.table),
         norm=desk.norm,
         cell=desk.cell,
         _before=desk.before and table_text(desk.before),
