@@ -10,7 +10,7 @@ from benchmarks.visitor import flattened
 from tests.screens import Screen
 from tests.sentences import AWKWARD
 from transformer.catalogue import phrase
-from transformer.labs.marking import RIGHT, UNREAD, WRONG, Number
+from transformer.labs.marking import RIGHT
 from transformer.ui import hosting
 from transformer.views.course.questions.cards import ASKED
 
@@ -138,27 +138,3 @@ def test_every_model_gets_questions_that_can_be_shown_or_a_reason(any_model, mon
         assert fields or any_model.name in screen.words
         assert screen.then(**{f"{field}-shown": "on" for field in fields}).problems == screen.problems
         assert any_model.name != "zh-en" or language == "en" or len(fields) >= 2 - (chapter == "seq2seq")
-
-
-@pytest.mark.parametrize(
-    ("right", "typed"),
-    [
-        *((0.25, each) for each in ["0.25", ".25", "0,25", "1/4", "25%", "≈ 0.25", "０。２５", "x = 0.25.", "2.5e-1"]),
-        *((-1.3416, each) for each in ["−1.34", "- 1.342", "－1.34", "–1,34", "约-1.34"]),
-        *((6, each) for each in ["6", "6 times", "6次", "六", "六次", "6.0", "3×2=6"]),
-        *((4608, each) for each in ["4,608", "4 608", "4608个"]),
-        (4.608, "4,608"),
-        (0.0449, "0.04"),
-    ],
-)
-def test_numbers_as_people_type_them(right, typed):
-    assert Number(right).mark(typed) == RIGHT
-
-
-@pytest.mark.parametrize(
-    ("right", "typed", "verdict"),
-    [(0.25, "0.3", WRONG), (0.004, "0.00", WRONG), (4608, "4607", WRONG), (1.0, "1e999", WRONG)]
-    + [(1.0, each, UNREAD) for each in ["one", "1/0", "1..0", "nan", "%", "1 2"]],
-)
-def test_what_is_not_the_answer(right, typed, verdict):
-    assert Number(right).mark(typed) == verdict

@@ -1,42 +1,20 @@
 """Marks an answer against a computed one, and against what the known mistakes would give."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from decimal import Decimal
 
-RIGHT, WRONG, UNREAD = "right", "wrong", "unread"
+from transformer.labs.numerals import readings
+
+RIGHT, WRONG, UNREAD, ROUGH = "right", "wrong", "unread", "rough"
 NEAR = 0.01  # of the answer's size
-LONGEST_ANSWER = 40
-
-_DECIMAL = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
-_THOUSANDS = r"[+-]?[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?"
 
 
-class Reading(NamedTuple):
-    value: float
-    decimals: int = 0  # to which it was rounded
-
-
-def readings(text: str) -> list[Reading]:
-    """What a person may mean by "≈ 0,25", "1/4", "25%" or "6 次". There are two for "1,250", and none for words."""
-    text = unicodedata.normalize("NFKC", text[:LONGEST_ANSWER]).lower().translate(str.maketrans("−–—。⁄", "---./"))
-    text = re.sub(r"^.*[=≈~约]|[^\d%]*$", "", text).strip() or text.strip()
-    text = re.sub(r"(?<=[+-])\s+", "", text)
-    if re.fullmatch(r"[零一二三四五六七八九十]\D?", text):
-        return [Reading(unicodedata.numeric(text[0]))]
-    if fraction := re.fullmatch(rf"({_DECIMAL})\s*/\s*({_DECIMAL})", text):
-        top, bottom = (float(each.replace(",", ".")) for each in fraction.groups())
-        return [Reading(top / bottom)] if bottom else []
-    digits, places = text.removesuffix("%").strip(), 2 * text.endswith("%")
-    spellings = [re.sub("[, ]", "", digits)] if re.fullmatch(_THOUSANDS, digits) else []
-    spellings += [digits.replace(",", ".")] if re.fullmatch(_DECIMAL, digits) else []
-    return [
-        Reading(float(each) / 10**places, 0 if "e" in each else len(each.partition(".")[2]) + places)
-        for each in spellings
-    ]
+def rounds_to(value: float, typed: Decimal, least_decimals: int) -> bool:
+    """Whether `typed` is `value`, rounded to that many decimals or more, and not to 0."""
+    decimals = -int(typed.as_tuple().exponent)
+    return decimals >= least_decimals and typed != 0 and abs(float(typed) - value) <= 0.5 * 0.1**decimals
 
 
 @dataclass(frozen=True)
@@ -47,18 +25,19 @@ class Number:
     mistakes: Mapping[str, float] = field(default_factory=dict)
 
     def mark(self, typed: str) -> str:
-        """RIGHT, WRONG, UNREAD, or the name of a mistake."""
+        """RIGHT, WRONG, UNREAD, ROUGH (right, but to one decimal only), or the name of a mistake."""
         meant = readings(typed)
         for verdict, value in {RIGHT: self.right, **self.mistakes}.items():
             if any(self.fits(each, value) for each in meant):
                 return verdict
+        if isinstance(self.right, float) and any(rounds_to(self.right, each, 1) for each in meant):
+            return ROUGH
         return WRONG if meant else UNREAD
 
-    def fits(self, typed: Reading, value: float) -> bool:
+    def fits(self, typed: Decimal, value: float) -> bool:
         if isinstance(self.right, int):
-            return typed.value == value
-        is_rounded = typed.decimals >= 2 and typed.value and abs(typed.value - value) <= 0.5 / 10**typed.decimals
-        return bool(is_rounded) or math.isclose(typed.value, value, rel_tol=NEAR)
+            return float(typed) == value
+        return rounds_to(value, typed, 2) or math.isclose(typed, value, rel_tol=NEAR)
 
 
 @dataclass(frozen=True)

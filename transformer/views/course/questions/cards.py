@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from transformer.labs.bounds import require_short
-from transformer.labs.marking import RIGHT, UNREAD, WRONG, Choice, Number
+from transformer.labs.marking import RIGHT, ROUGH, UNREAD, WRONG, Choice, Number
 from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block, Blocks
 from transformer.views.course.questions import attention, layers, learning, sequences
@@ -54,7 +54,7 @@ def card(visit: Visit, name: str, question: Question) -> Iterator[Block | None]:
     if verdict == RIGHT:
         yield blocks.text(say("questions.right"), "right")
     elif verdict and not (is_shown and verdict == WRONG):
-        key = f"questions.{verdict}" if verdict in (WRONG, UNREAD) else f"questions.mistake_{verdict}"
+        key = f"questions.{verdict}" if verdict in (WRONG, UNREAD, ROUGH) else f"questions.mistake_{verdict}"
         yield blocks.text(say(key), "problem")
     if is_shown:
         yield blocks.text(say(f"questions.{name}_why", answer=in_words(visit, answer), **question.values))
