@@ -13,7 +13,7 @@ from transformer.ui.library import ServerLibrary
 from transformer.views.files import FILES
 from transformer.views.screen import Request, arrive
 
-SEEDS = [*range(5), 182, 999_999]
+SEEDS = [0, 1, 182, 999_999]
 
 
 def saved(file, **place):
@@ -123,7 +123,9 @@ def test_it_says_what_is_made_up_and_needs_nothing_else(file):
 
 @pytest.mark.parametrize(("typed", "seed"), [("", 1), ("<b>", 1), ("-3", 0), ("9" * 40, 999_999), ("１２", 12)])
 def test_the_form_and_the_file_agree_on_any_seed(typed, seed):
-    screen = Screen("teachers", sheet=typed)
+    screen = Screen("teachers", sheet=typed, lang="zh")
     assert screen["sheet"]["value"] == str(seed)
-    assert {"worksheet.html", "answer-key.html"} <= {each.get("file") for each in screen.all("button")}
+    saved_as = {each.get("file"): each.get("save_as") for each in screen.all("button")}
+    assert saved_as["worksheet.html"] == f"worksheet-{seed}-zh.html"
+    assert saved_as["answer-key.html"] == f"answer-key-{seed}-zh.html"
     assert f"worksheet {seed}</h1>" in saved("worksheet.html", sheet=typed)

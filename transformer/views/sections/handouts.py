@@ -7,11 +7,17 @@ from transformer.views.worksheet import seed_box
 
 
 def worksheet_form(visit: Visit) -> Blocks:
-    yield blocks.heading(visit.say("worksheet.form_title"))
-    yield blocks.text(visit.say("worksheet.form_text"))
-    yield seed_box(visit).block
+    say, (seed, box) = visit.say, seed_box(visit)
+
+    def saving(label: str, name: str, primary: bool = False) -> blocks.Block:
+        save_as = f"{name}-{seed}-{visit.language}.html"
+        return blocks.button(say(label), file=f"{name}.html", save_as=save_as, primary=primary)
+
+    yield blocks.heading(say("worksheet.form_title"))
+    yield blocks.text(say("worksheet.form_text"))
+    yield box
     yield blocks.row(
-        blocks.button(visit.say("worksheet.save_sheet"), file="worksheet.html", primary=True),
-        blocks.button(visit.say("worksheet.save_key"), file="answer-key.html"),
+        saving("worksheet.save_sheet", "worksheet", primary=True),
+        saving("worksheet.save_key", "answer-key"),
         key="sheet_files",
     )
