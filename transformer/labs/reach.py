@@ -1,7 +1,6 @@
 """An RNN, an LSTM, a CNN and self-attention side by side: what reaches an output, and what it costs. All untrained."""
 
 import math
-import time
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,16 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from transformer.labs.bounds import Slots, seeded
+from transformer.labs.bounds import seeded
 from transformer.model.attention import MultiHeadAttention
 from transformer.model.config import Config
 from transformer.model.masks import Masks, lower_triangle
 
 MAX_WIDTH = 128
-TIMED_LENGTHS = (16, 32, 64, 128, 256, 512, 1024, 2048)
-TIMED_WIDTH = 64
-
-SLOTS = Slots(1)
 
 
 @dataclass(frozen=True)
@@ -104,20 +99,3 @@ def costs(length: int, width: int, design: Design) -> pd.DataFrame:
         for name, layers in contenders(min(width, MAX_WIDTH), design).items()
     }
     return pd.DataFrame.from_dict(rows, orient="index", columns=["sequential", "path", "parameters"])
-
-
-@torch.no_grad()
-def timings(lengths: tuple[int, ...] = TIMED_LENGTHS) -> pd.DataFrame:
-    """Milliseconds for one layer to read one sequence, the best of three. Rows are lengths."""
-
-    def milliseconds(layers: nn.Module, length: int) -> float:
-        x, start = torch.ones(1, length, TIMED_WIDTH), time.perf_counter()
-        layers(x)
-        return 1000 * (time.perf_counter() - start)
-
-    with SLOTS.held():
-        times = {
-            name: [min(milliseconds(layers, length) for _ in range(3)) for length in lengths]
-            for name, layers in contenders(TIMED_WIDTH, Design()).items()
-        }
-    return pd.DataFrame(times, index=lengths)

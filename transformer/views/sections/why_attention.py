@@ -12,12 +12,13 @@ from transformer.labs import scaling
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, figures
 from transformer.views.blocks import Block
-from transformer.views.page import first_stack, section, see_in_walkthrough
+from transformer.views.page import first_stack, see_in_walkthrough
 from transformer.views.panel import Axis, Panel
 from transformer.views.visit import Visit
 
+LENGTHS = (16, 32, 64, 128, 256, 512, 1024, 2048)
 LOGARITHMIC: dict[str, Any] = {
-    "xaxis": {"type": "log", "tickvals": lab.TIMED_LENGTHS},
+    "xaxis": {"type": "log", "tickvals": LENGTHS},
     "yaxis": {"type": "log", "dtick": 1, "exponentformat": "power"},
 }
 
@@ -64,27 +65,10 @@ def waiting(visit: Visit) -> Iterator[Block]:
     yield blocks.text(say("why.waiting_text", count=len(labels)))
     yield blocks.view("schedule", "schedule", labels=labels, rows=rows)
 
-    lengths = pd.Index(lab.TIMED_LENGTHS, name=say("why.length"))
+    lengths = pd.Index(LENGTHS, name=say("why.length"))
     counts = pd.DataFrame({say("why.score_count"): lengths**2, say("why.step_count"): lengths}, index=lengths)
-    growth = figures.curves("counts", say("why.growth"), counts, say("why.count"), **LOGARITHMIC)
-    yield blocks.columns(growth, section(timed, visit))
+    yield figures.curves("counts", say("why.growth"), counts, say("why.count"), **LOGARITHMIC)
     yield see_in_walkthrough(visit, f"{first_stack(visit)}.0.self_attention.scores")
-
-
-def timings(attempt: int) -> pd.DataFrame:
-    """Each attempt is measured afresh."""
-    return lab.timings()
-
-
-def timed(visit: Visit) -> Iterator[Block]:
-    say, attempt = visit.say, visit.place.number("_timed", 0, 1_000_000)
-    yield blocks.button(say("why.measure"), {"_timed": attempt + 1})
-    if attempt:
-        named = (
-            visit.once(timings, attempt).rename(columns=lambda name: say(f"why.{name}")).rename_axis(say("why.length"))
-        )
-        yield figures.curves("timings", say("why.timings"), named, say("why.milliseconds"), (1, 2, 3, 0), **LOGARITHMIC)
-    yield blocks.text(say("why.timing_aside", width=lab.TIMED_WIDTH), "aside")
 
 
 def root_d(visit: Visit) -> Iterator[Block]:
