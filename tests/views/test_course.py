@@ -66,12 +66,23 @@ def test_the_tour_shows_each_symbol_of_attention_before_it_reads_it():
     assert {"A′", "A″", "Â"} < made
 
 
-@pytest.mark.parametrize("stop", [STOPS[0], *TOUR])
-def test_a_stop_of_the_tour_shows_its_step_or_says_that_there_is_none(any_model, monkeypatch, stop):
+@pytest.mark.parametrize(
+    ("any_model", "lacks"),
+    [
+        ("zh-en", ""),
+        ("bert", "decoder_tokens masked cross_k cross_weights next_word"),
+        ("qwen3", "positions cross_k cross_weights"),
+        ("t5", "positions scaled"),
+    ],
+    indirect=["any_model"],
+)
+def test_a_stop_of_the_tour_shows_its_step_unless_the_model_lacks_it(any_model, monkeypatch, lacks):
     monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
-    screen = Screen("course", stop=stop, model=any_model.name, text=AWKWARD["one character"])
-    assert screen.answer["notes"] == screen.problems == []
-    assert screen.all("walkthrough") or screen.all("whole") or "has no such step" in screen.words
+    for stop in [STOPS[0], *TOUR]:
+        screen = Screen("course", stop=stop, model=any_model.name, text=AWKWARD["one character"])
+        assert screen.answer["notes"] == screen.problems == []
+        is_shown, is_lacking = bool(screen.all("walkthrough") or screen.all("whole")), stop in lacks.split()
+        assert (is_shown, "has no such step" in screen.words) == (not is_lacking, is_lacking), stop
 
 
 def test_the_first_screen_draws_real_attention_and_a_click_works_it_out(model):

@@ -14,6 +14,8 @@ from transformer.trace.operations import Sinusoid
 from transformer.trace.recorder import Editor, Edits, Recorder, Tape
 from transformer.trace.trace import Trace
 
+ROUNDING = 5e-4  # float32 adds the same numbers a little differently in another order
+
 
 def encoding(length: int, width: int, base: float) -> Trace:
     """One step, "positions", whose cells can be explained."""

@@ -23,6 +23,7 @@ from transformer.views.panel import Axis, Panel
 from transformer.views.scene import step_scene
 from transformer.views.sheet import WINDOW, Sheet
 from transformer.views.visit import Visit
+from transformer.views.wording import is_trained
 
 BASES = (10, 100, 1000, 10_000, 100_000)
 LOVERS = "Tom loves Mary."
@@ -87,8 +88,8 @@ def distance(visit: Visit) -> Iterator[Block]:
     length, width = values.shape
     pair, pair_box = controls.number(visit.place, "code_pair", say("positions.pair"), 0, width // 2 - 1, 2)
     offset, offset_box = controls.number(visit.place, "code_offset", say("positions.offset"), 1, min(32, length - 1), 2)
-    turns = lab.turns(values, pair, offset)
-    turned = say("positions.turn_text", pair=pair, offset=offset, low=turns.min().item(), high=turns.max().item())
+    angle = lab.turns(values, pair, offset).median().item()
+    turned = say("positions.turn_text", pair=pair, offset=offset, angle=number(angle, 1))
     axis = Axis.counting(say("positions.position"), length)
     similarity = working.pickable(
         visit, "cosine", Panel(say("positions.similarity"), lab.similarity(values), axis, axis, limit=1)
@@ -153,7 +154,11 @@ def in_words_first(visit: Visit, swapped: tuple[int, ...]) -> Iterator[Block]:
     sources = [tuple(ids), tuple(ids[position] for position in swapped)]
     rows = [[model.spell(source), *visit.once(translations, model, source)] for source in sources]
     yield blocks.table(["", say("positions.with_positions"), say("positions.without_positions")], rows)
-    yield blocks.text(say("positions.order_unseen" if rows[0][1] == rows[1][1] else "positions.order_seen"), "notice")
+    (_, on, off), (_, swapped_on, swapped_off) = rows
+    if on == swapped_on:
+        yield blocks.text(say("positions.order_unseen"), "notice")
+    elif off == swapped_off:
+        yield blocks.text(say("positions.order_seen"), "notice")
 
 
 def order(visit: Visit) -> Iterator[Block]:
@@ -192,9 +197,11 @@ def order(visit: Visit) -> Iterator[Block]:
     if not swaps:
         yield blocks.text(say("positions.same_tokens"), "notice")
     else:
-        if visit.trace.target_ids and visit.model.trained:
+        if visit.trace.target_ids and is_trained(visit):
             yield from in_words_first(visit, swapped)
         yield blocks.text(say("positions.order_text", on=number(largest["on"]), off=largest["off"]))
+        if largest["off"] < lab.ROUNDING < largest["on"]:
+            yield blocks.text(say("positions.only_places"))
     yield blocks.panels("reordered", panels, 170)
     yield working.working(
         visit, [working.moved(visit, outputs[each.name], each.index) for each in panels if each.result]

@@ -1,6 +1,7 @@
 """The whole idea in one picture: what is read, what is written, and one head's attention between them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
@@ -10,6 +11,7 @@ from transformer.views.digits import isolated
 from transformer.views.naming import distinct
 from transformer.views.panel import packed
 from transformer.views.visit import Visit
+from transformer.views.wording import say_of_run
 
 
 def strongest_link(trace: Trace, head: Selection) -> tuple[int, int]:
@@ -36,7 +38,7 @@ def link_line(visit: Visit, head: Selection, query: int, key: int) -> working.Li
 
 
 def whole(visit: Visit) -> Iterator[blocks.Block]:
-    trace, say, head = visit.trace, visit.say, visit.once_a_run(clearest_head)
+    trace, say, head = visit.trace, partial(say_of_run, visit), visit.once_a_run(clearest_head)
     name = attention_step(head.kind, head.layer)
     weights, is_cross = trace[name][0, head.head], head.kind == "cross"
     keys = distinct(trace.tokens_along(name, "key").labels)

@@ -99,7 +99,9 @@ def root_d(visit: Visit) -> Iterator[Block]:
         for key in range(scaling.KEYS)
     ]
     yield blocks.row(slider)
-    yield blocks.text(say("why.root_text", d=d, plain=outcomes[d][0], scaled=outcomes[d][1]))
+    plain, scaled = outcomes[d]
+    moral = say("why.root_stalls") if plain.gradient < scaled.gradient / 2 else ""
+    yield blocks.text(f"{say('why.root_text', d=d, plain=plain, scaled=scaled)} {moral}".strip())
     yield blocks.columns(
         blocks.bars("root-weights", say("why.one_softmax"), series, entries, limit=1),
         against_d("spread"),

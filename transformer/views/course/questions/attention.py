@@ -26,6 +26,8 @@ from transformer.views.sections.whole import strongest_link
 from transformer.views.visit import Visit
 
 LEAST_WEIGHT = 0.05
+LEAST_LEAD = 0.01  # of one score over another, for their digits to differ
+LARGEST_SCORE = 200  # a calculator overflows at exp(231)
 
 
 class Spot:
@@ -60,6 +62,8 @@ def scaled(visit: Visit) -> Question | None:
         return None
     spot.head = replace(spot.head, head=(spot.head.head + 1) % config.heads)  # the next question shows this one's
     score, line = spot.matrix("scores")[spot.query, spot.key].item(), spot.line("scaled")
+    if not math.isclose(line.expression.value, score / math.sqrt(config.d_k), rel_tol=1e-3):
+        return None
     mistakes = {"d_for_root": score / config.d_k, "whole_width": score / math.sqrt(config.d_model)}
     values = spot.names | {"score": figure(score), "d": config.d_k, "width": config.d_model}
     return Question(values, Number(line.expression.value, mistakes), arithmetic=[line])
@@ -74,6 +78,9 @@ def favoured(visit: Visit) -> Question | None:
     spot.key = int(scores[spot.query].argmax())
     shown = few(len(spot.labels), spot.query, spot.key)
     labels, scores = [spot.labels[at] for at in shown], scores[shown][:, shown]
+    best, second = scores[shown.index(spot.query)].topk(2).values
+    if best - second < LEAST_LEAD:
+        return None
     queries, keys = (Axis.of(visit.say(f"browser.{axis}"), labels) for axis in ("query", "key"))
     panel = Panel("A″" if scores.isneginf().any() else "A′", scores, queries, keys, flags={"masked": scores.isneginf()})
     down_the_column = frozenset([shown[int(scores[:, shown.index(spot.query)].argmax())]])
@@ -85,9 +92,11 @@ def favoured(visit: Visit) -> Question | None:
     )
 
 
-def softmax(visit: Visit) -> Question:
+def softmax(visit: Visit) -> Question | None:
     spot = Spot(visit)
     scores, weights = spot.matrix("masked"), spot.matrix("weights")
+    if scores.amax(dim=1).abs().max() > LARGEST_SCORE:
+        return None
     gaps = (weights - scores.softmax(dim=0)).abs() * (weights > LEAST_WEIGHT)
     spot.query, spot.key = divmod(int(gaps.argmax()), len(gaps))  # where the axis matters most
     score, line = scores[spot.query, spot.key].item(), spot.line("weights")
@@ -110,14 +119,17 @@ def heads_move(visit: Visit) -> Question | None:
         return None
     labels = [visit.say("browser.head_number", number=head) for head in range(visit.model.config.heads)]
     sizes = change(visit, spot.step("q"), (0, middle(labels), len(spot.labels) - 1, 0), spot.step("weights"))
-    return which_move(visit, labels, sizes.flatten(1).amax(dim=1), middle(labels), shared_heads=first_few(labels))
+    changed = middle(labels)
+    return which_move(visit, labels, sizes.flatten(1).amax(dim=1), changed, [changed], shared_heads=first_few(labels))
 
 
-def blended(visit: Visit) -> Question:
+def blended(visit: Visit) -> Question | None:
     spot, config = Spot(visit), visit.model.config
     sizes = change(visit, spot.step("heads"), (0, 0, spot.query, 0), spot.step("output"))[spot.query]
+    if not sizes.all():  # rounding has swallowed a change
+        return None
     values = spot.names | {"d": config.d_k, "width": config.d_model}
-    return Question(values, Number(int(sizes.count_nonzero()), {"unblended": config.d_k, "one_number": 1}))
+    return Question(values, Number(len(sizes), {"unblended": config.d_k, "one_number": 1}))
 
 
 def masked_weight(visit: Visit) -> Question | None:
@@ -138,7 +150,7 @@ def masked_moves(visit: Visit) -> Question | None:
     labels = labels_along(visit, "decoder.input")
     sizes = change(visit, "decoder.input", (0, middle(labels), 0), attention_step("decoder", 0, "output"))
     mistakes = {"no_mask": first_few(labels), "mask_backwards": frozenset(range(middle(labels) + 1))}
-    return which_move(visit, labels, sizes.amax(dim=1), middle(labels), **mistakes)
+    return which_move(visit, labels, sizes.amax(dim=1), middle(labels), range(middle(labels), len(labels)), **mistakes)
 
 
 def cross_keys(visit: Visit) -> Question | None:

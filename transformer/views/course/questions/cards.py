@@ -1,6 +1,7 @@
 """A chapter's questions on the screen: each is asked, marked, and then shown worked out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from transformer.labs.bounds import require_short
 from transformer.labs.marking import RIGHT, ROUGH, UNREAD, WRONG, Choice, Number
@@ -11,6 +12,10 @@ from transformer.views.course.questions.question import Asker, Question
 from transformer.views.digits import number
 from transformer.views.link import Link
 from transformer.views.visit import Visit
+from transformer.views.wording import say_of_run
+
+ANSWER = "_answer"
+MOST_KEPT = 120  # values of the place, for questions that are not on the screen
 
 ASKED: dict[str, dict[str, Asker]] = {
     chapter: {name: getattr(module, name) for name in names.split()}
@@ -30,38 +35,54 @@ ASKED: dict[str, dict[str, Asker]] = {
 
 
 def questions(chapter: str, visit: Visit) -> Blocks:
-    """An answer's name in the place ends with its run's fingerprint, so that a new sentence is asked afresh."""
     require_short(visit.trace)
-    stale = [name for name in visit.place.values if name.startswith("_answer") and visit.fingerprint not in name]
-    visit.place.write(**dict.fromkeys(stale))
-    asked = {name: question for name, ask in ASKED[chapter].items() if (question := ask(visit))}
-    cards = [blocks.group(*card(visit, name, each), style="card", key=name) for name, each in asked.items()]
+    cards, fields = [], []
+    for name, ask in ASKED[chapter].items():
+        if in_english := ask(replace(visit, language="en")):
+            fields.append(field := f"{ANSWER}-{name}-{in_english.digest}")
+            question = in_english if visit.language == "en" else ask(visit) or in_english
+            cards.append(blocks.group(*card(visit, name, question, field), style="card", key=name))
+    forget_oldest(visit.place, fields)
     yield blocks.columns(*cards) if cards else blocks.text(visit.say("questions.none", model=visit.run.model), "notice")
 
 
-def card(visit: Visit, name: str, question: Question) -> Iterator[Block | None]:
-    say, place, answer = visit.say, visit.place, question.answer
-    field = f"_answer-{name}-{visit.fingerprint}"
-    yield blocks.text(say(f"questions.{name}", **question.values))
+def forget_oldest(place: Link, on_screen: list[str]) -> None:
+    """Answers about other sentences stay in the place, up to a limit, for when those sentences return."""
+    others = [name for name in place.values if name.startswith(ANSWER) and not name.startswith(tuple(on_screen))]
+    place.write(**dict.fromkeys(others[:-MOST_KEPT]))
+
+
+def card(visit: Visit, name: str, question: Question, field: str) -> Iterator[Block | None]:
+    """`field` is the name of its answer in the place."""
+    say, answer = visit.say, question.answer
+    yield blocks.text(say_of_run(visit, f"questions.{name}", **question.values))
     yield question.given
     yield from entry(visit, field, answer)
 
-    handed_in = f"{field}-checked" if isinstance(answer, Choice) and answer.several else field
-    if visit.actions_to(field):
-        place.write(**{handed_in: place.get(field) or "none"})
-    verdict = answer.mark(place.get(handed_in)) if place.get(handed_in).strip() else None
-    is_shown = verdict == RIGHT or place.flag(f"{field}-shown")
+    verdict = verdict_on(visit, field, answer)
+    is_shown = verdict == RIGHT or visit.place.flag(f"{field}-shown")
     if verdict == RIGHT:
         yield blocks.text(say("questions.right"), "right")
     elif verdict and not (is_shown and verdict == WRONG):
         key = f"questions.{verdict}" if verdict in (WRONG, UNREAD, ROUGH) else f"questions.mistake_{verdict}"
         yield blocks.text(say(key), "problem")
     if is_shown:
-        yield blocks.text(say(f"questions.{name}_why", answer=in_words(visit, answer), **question.values))
+        yield blocks.text(say_of_run(visit, f"questions.{name}_why", answer=in_words(visit, answer), **question.values))
         yield question.picture
         yield working.working(visit, question.arithmetic) if question.arithmetic else None
     elif verdict:
         yield blocks.button(say("questions.show"), {f"{field}-shown": True})
+
+
+def verdict_on(visit: Visit, field: str, answer: Number | Choice) -> str | None:
+    """Always of what is entered now. Ticks have one only while they are the ticks that were checked."""
+    place, entered = visit.place, visit.place.get(field)
+    if not (isinstance(answer, Choice) and answer.several):
+        return answer.mark(entered) if entered.strip() else None
+    ticked = ",".join(sorted(entered.split(","))) or "none"
+    if visit.actions_to(field):
+        place.write(**{f"{field}-checked": ticked})
+    return answer.mark(entered) if place.get(f"{field}-checked") == ticked else None
 
 
 def entry(visit: Visit, field: str, answer: Number | Choice) -> Blocks:

@@ -16,6 +16,7 @@ from transformer.trace.trace import Trace
 from transformer.views import blocks, working
 from transformer.views.blocks import Block
 from transformer.views.course.questions.question import (
+    MOST_OPTIONS,
     Question,
     change,
     first_few,
@@ -51,7 +52,9 @@ def layer_norm(visit: Visit) -> Question:
         "no_root": (centred / (row.var(correction=0) + EPS)).item(),
     }
     line = working.Line(f"X̂[{labels[0]}, {feature}]", expression)
-    return Question({"token": labels[0], "feature": feature}, Number(expression.value, mistakes), table, None, [line])
+    return Question(
+        {"token": labels[0], "feature": feature, "eps": EPS}, Number(expression.value, mistakes), table, None, [line]
+    )
 
 
 def batch_moves(visit: Visit) -> Question | None:
@@ -62,25 +65,28 @@ def batch_moves(visit: Visit) -> Question | None:
     moved = {norm: (after[f"{norm}.output"] - before[f"{norm}.output"])[0, :, :2] for norm in ("batch", "layer")}
     cells = [f"{label} · {feature}" for label in labels for feature in range(2)]
     mistakes = {"layer_axis": movers(moved["layer"].flatten())}
-    question = which_move(visit, cells, moved["batch"].abs().flatten(), 0, **mistakes)
-    return Question({"token": labels[0]}, question.answer, table, question.picture)
+    question = which_move(visit, cells, moved["batch"].abs().flatten(), 0, range(0, len(cells), 2), **mistakes)
+    return question and Question({"token": labels[0]}, question.answer, table, question.picture)
 
 
-def feed_forward_moves(visit: Visit) -> Question:
+def feed_forward_moves(visit: Visit) -> Question | None:
     address = Address(first_stack(visit), 0, "feed_forward", role="hidden")
     widening = visit.trace.step(address.name).operation
     labels, read = labels_along(visit, address.name), visit.trace.name_of(widening.tensors()[0])
     sizes = change(visit, read, (0, middle(labels), 0), address.beside("output").name)
-    return which_move(visit, labels, sizes.amax(dim=1), middle(labels), as_attention=first_few(labels))
+    return which_move(
+        visit, labels, sizes.amax(dim=1), middle(labels), [middle(labels)], as_attention=first_few(labels)
+    )
 
 
 def cache_moves(visit: Visit) -> Question | None:
     if not visit.trace.target_ids:
         return None
-    labels = labels_along(visit, "decoder.input")
-    last, keys = max(first_few(labels)), attention_step("decoder", visit.model.config.decoder_layers - 1, "k")
-    sizes = change(visit, "decoder.input", (0, last, 0), keys)
-    return which_move(visit, labels, sizes.amax(dim=(0, 2)), last, no_mask=first_few(labels))
+    labels, layers = labels_along(visit, "decoder.input")[-MOST_OPTIONS:], visit.model.config.decoder_layers
+    newest, last = len(visit.trace.target_ids) - 1, len(labels) - 1
+    sizes = change(visit, "decoder.input", (0, newest, 0), attention_step("decoder", layers - 1, "k"))
+    mistakes = {"no_mask": first_few(labels)} if layers > 1 else {}  # a first layer's keys come before any mask
+    return which_move(visit, labels, sizes.amax(dim=(0, 2))[-MOST_OPTIONS:], last, [last], **mistakes)
 
 
 def cache_size(visit: Visit) -> Question | None:
@@ -104,4 +110,6 @@ def rms_norm(visit: Visit) -> Question:
         "sum_for_mean": expression.value / math.sqrt(x.shape[1]),
     }
     line = working.Line(f"X̂[{labels[0]}, {feature}]", expression)
-    return Question({"token": labels[0], "feature": feature}, Number(expression.value, mistakes), table, None, [line])
+    return Question(
+        {"token": labels[0], "feature": feature, "eps": EPS}, Number(expression.value, mistakes), table, None, [line]
+    )

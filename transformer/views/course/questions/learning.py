@@ -17,6 +17,7 @@ from transformer.views.sections.backward import scored_run
 from transformer.views.visit import Visit
 
 RATE = 0.1
+PROBABILITIES = (1e-30, 0.9999)  # beyond these, float32 has too few digits of p or of 1 − p
 
 
 def a_word(visit: Visit) -> int:
@@ -65,12 +66,15 @@ class Hardest:
         self.answer = int(trace["token_loss"][0].nan_to_num().argmax())
         self.cell = (0, scored(trace).positions[self.answer], scored(trace).tokens[self.answer])
         self.p = trace["probabilities"][self.cell].item()
+        self.can_be_asked = PROBABILITIES[0] < self.p < PROBABILITIES[1]
         digits = max(1, -math.floor(math.log10(max(1 - self.p, 1e-9))))  # enough for 1 − p
         self.values = {"token": isolated(trace.transcript.answers.labels[self.answer]), "p": number(self.p, digits)}
 
 
-def loss(visit: Visit) -> Question:
+def loss(visit: Visit) -> Question | None:
     hardest = Hardest(visit)
+    if not hardest.can_be_asked:
+        return None
     line = working.cell_line(visit, hardest.run, "token_loss", (0, hardest.answer))
     value = line.expression.value
     line = line._replace(subject=f"ℓ[{hardest.values['token']}]", run=None)
@@ -79,8 +83,10 @@ def loss(visit: Visit) -> Question:
     )
 
 
-def logit_gradient(visit: Visit) -> Question:
+def logit_gradient(visit: Visit) -> Question | None:
     hardest = Hardest(visit)
+    if not hardest.can_be_asked:
+        return None
     expression = hardest.trace.explain(gradient_of("logits"), hardest.cell).expression
     count = hardest.trace["token_loss"].numel()
     mistakes = {"sign": -expression.value, "no_mean": expression.value * count, "wrong_token": hardest.p / count}

@@ -1,7 +1,8 @@
 """What a question is, and what several of them share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from torch import Tensor
 
@@ -27,6 +28,13 @@ class Question:
     given: Block | None = None
     picture: Block | None = None  # shown with the answer, as is the arithmetic
     arithmetic: Sequence[Line] = field(default_factory=list)
+
+    @property
+    def digest(self) -> str:
+        """Equal for two questions only if their blanks, their options and their right answers are."""
+        answer = self.answer
+        wanted = figure(answer.right) if isinstance(answer, Number) else (dict(answer.options), sorted(answer.right))
+        return sha256(repr((sorted(self.values.items()), wanted)).encode()).hexdigest()[:12]
 
 
 Asker = Callable[[Visit], Question | None]
@@ -55,10 +63,15 @@ def movers(sizes: Tensor) -> frozenset[int]:
 
 
 def which_move(
-    visit: Visit, labels: Sequence[str], sizes: Tensor, changed: int, **mistakes: frozenset[int]
-) -> Question:
-    """Of the first few. `sizes` are how far each really moved."""
+    visit: Visit, labels: Sequence[str], sizes: Tensor, changed: int, rule: Iterable[int], **mistakes: frozenset[int]
+) -> Question | None:
+    """Of the first few. `sizes` are how far each really moved, and `rule` those that the lesson says must move.
+
+    It is not asked where the two differ, as when a softmax is so sharp that a change is rounded away.
+    """
     labels, sizes = labels[:MOST_OPTIONS], sizes[:MOST_OPTIONS]
+    if movers(sizes) != first_few(labels).intersection(rule):
+        return None
     entries = [{"label": label, "values": [size]} for label, size in zip(labels, sizes.tolist(), strict=True)]
     return Question(
         {"changed": labels[changed]},

@@ -9,16 +9,21 @@ from transformer.model.positions import BASE
 from transformer.trace.address import attention_step
 from transformer.views import blocks, working
 from transformer.views.attention import clearest_head
-from transformer.views.course.questions import question
-from transformer.views.course.questions.question import Question, few, labels_along, middle, movers, which_move
+from transformer.views.course.questions.question import (
+    MOST_OPTIONS,
+    Question,
+    few,
+    labels_along,
+    middle,
+    movers,
+    which_move,
+)
 from transformer.views.digits import isolated, number
 from transformer.views.naming import distinct
 from transformer.views.page import first_stack
 from transformer.views.sections.positions import reorderings
 from transformer.views.sections.whole import link_line, strongest_link
 from transformer.views.visit import Visit
-
-ROUNDING = 1e-3  # float32 adds the same numbers a little differently in another order
 
 
 def runs(visit: Visit) -> Question | None:
@@ -49,12 +54,17 @@ def looks(visit: Visit) -> Question | None:
     )
 
 
-def layer_moves(kind: str, visit: Visit) -> Question:
+def layer_moves(kind: str, visit: Visit) -> Question | None:
     step = f"{first_stack(visit)}.embedding"
     labels = labels_along(visit, step)
-    sizes = visit.once_a_run(nudges.change_by_layer, step, question.MOST_OPTIONS, middle(labels))
-    others = {f"as_{name}": movers(each) for name, each in sizes.items() if name != kind}
-    return which_move(visit, labels, sizes[kind], middle(labels), **others)
+    changed, count = middle(labels), min(len(labels), MOST_OPTIONS)
+    sizes = visit.once_a_run(nudges.change_by_layer, step, count, changed)
+    later = range(changed, count)
+    rules = {"rnn": later, "cnn": range(changed - 1, changed + 2), "attention": range(count)}
+    looking_back = {"cnn": later[:3], "attention": later}  # as these two do at first, at the stop before
+    mistakes = {"one_way": frozenset(looking_back[kind])} if kind in looking_back else {}
+    mistakes |= {f"as_{name}": movers(each) for name, each in sizes.items() if name != kind}
+    return which_move(visit, labels, sizes[kind], changed, rules[kind], **mistakes)
 
 
 rnn_moves, cnn_moves, attention_moves = (partial(layer_moves, kind) for kind in ("rnn", "cnn", "attention"))
@@ -80,6 +90,8 @@ def swapped(visit: Visit) -> Question | None:
     order = tuple({0: other, other: 0}.get(at, at) for at in range(len(ids)))
     moved = visit.once(reorderings, model, tuple(ids), order)["off"]
     largest, labels = moved.change.abs().max().item(), labels_along(visit, "encoder.embedding")
+    if largest >= positions.ROUNDING:
+        return None
     options = {0: visit.say("questions.same_vectors"), 1: visit.say("questions.other_vectors")}
     values = {"first": labels[0], "second": labels[other], "largest": number(round(largest, 3))}
-    return Question(values, Choice(options, frozenset([int(largest > ROUNDING)])))
+    return Question(values, Choice(options, frozenset([0])))
