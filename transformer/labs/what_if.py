@@ -67,12 +67,15 @@ def _still_chosen(logits: Tensor, baseline: Trace) -> list[int]:
     return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
-def most_changed(baseline: Trace, comparison: Comparison) -> Head:
+def most_changed(baseline: Trace, comparison: Comparison) -> Head | None:
+    """None if no attention weight moved."""
+
     def change(each: Head) -> float:
         name = attention_step(each.kind, each.layer)
         return float((comparison.weights[name] - baseline[name])[0, each.head].abs().nan_to_num().mean())
 
-    return max(baseline.heads(), key=change)
+    head = max(baseline.heads(), key=change)
+    return head if change(head) > 0 else None
 
 
 class HeadEffect(NamedTuple):

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
-from transformer.running.run import Weights
+from transformer.running.run import Run
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block
+from transformer.views.caveats import has_learned
 from transformer.views.examples import example_of
 from transformer.views.link import Link
 from transformer.views.naming import NEXT_WORD
@@ -31,10 +32,11 @@ def outcome(visit: Visit) -> Iterator[Block | None]:
         hint = say("shell.type_mask", mask=mask) if mask and not trace.output else ""
         yield blocks.output(label, trace.output, f"{hint} {remarks}".strip())
     elif transcript.forced:
-        yield blocks.output(say("shell.own_translation"), trace.output, remarks)
+        label = say("outcome.reference" if _is_reference(visit.run) else "shell.own_translation")
+        yield blocks.output(label, trace.output, remarks)
     else:
         label = "translation" if model.family == "glass" else "output" if trace.source_ids else "continuation"
-        shown = model_output(visit, say(f"shell.{label if model.trained else 'output'}"), trace.output, remarks)
+        shown = model_output(visit, say(f"shell.{label if has_learned(visit) else 'output'}"), trace.output, remarks)
         if model.trained and trace.output:
             pieces = [_explained(visit, piece) for piece in visit.once_a_run(with_probabilities, model)]
             doubt = say("shell.unsure_remark", limit=UNSURE) if any("hint" in piece for piece in pieces) else ""
@@ -68,20 +70,24 @@ def _explained(visit: Visit, piece: tuple[str, int, float]) -> Payload:
     return {"text": text, "hint": visit.say("shell.unsure_hint", chance=chance), "page": "walkthrough", "values": place}
 
 
+def _is_reference(run: Run) -> bool:
+    """Some links feed the decoder an example's reference, which the visitor never typed."""
+    example = example_of(run.text)
+    return example is not None and run.target == example.reference
+
+
 def _remarks(visit: Visit) -> Iterator[str]:
-    model, trace, say = visit.model, visit.trace, visit.say
-    transcript, example = trace.transcript, example_of(visit.run.text)
+    run, model, trace, say = visit.run, visit.model, visit.trace, visit.say
+    transcript, example = trace.transcript, example_of(run.text)
     if not model.trained:
-        yield say("shell.untrained_remark", model=model.name)
+        yield say("outcome.taught_untrained" if run.lessons else "shell.untrained_remark", model=model.name)
     elif transcript.forced:
-        yield say("shell.forced_remark")
-    elif model.name in TWINS.values() and visit.run.weights == Weights(visit.run.model):
-        failing = example and example.fails
-        yield (
-            say("shell.failing_remark", reference=example.reference)
-            if example and failing
-            else say("shell.small_remark")
-        )
+        yield say("outcome.reference_remark" if _is_reference(run) else "shell.forced_remark")
+    elif model.name in TWINS.values() and run.snapshot is None and not run.lessons:
+        if example and example.fails and run == run.plain():  # only its greedy output is known to be wrong
+            yield say("shell.failing_remark", reference=example.reference)
+        else:
+            yield say("shell.small_remark")
     if model.trained and "logits" in trace and trace.target_ids and not transcript.forced and not transcript.finished:
         yield say("shell.unfinished_remark", count=len(trace.target_ids) - transcript.given)
     if model.vocabulary.unknown in trace.source_ids + trace.target_ids:
@@ -97,11 +103,11 @@ def _unknown(visit: Visit) -> Block | None:
     unknown = visit.model.vocabulary.lacks(visit.run.text)
     if not unknown:
         return None
-    pieces = [{"text": character, "hint": visit.say("shell.unknown_hint")} for character in unknown[:MOST_NAMED]]
+    is_taught = any(character in lesson.text for lesson in visit.run.lessons for character in unknown)
+    hint = visit.say("outcome.taught_unknown" if is_taught else "shell.unknown_hint")
+    pieces = [{"text": character, "hint": hint} for character in unknown[:MOST_NAMED]]
     more = "… " * (len(unknown) > MOST_NAMED)
-    return blocks.output(visit.say("shell.unknown_label"), pieces, more + visit.say("shell.unknown_hint")) | {
-        "key": "unknown"
-    }
+    return blocks.output(visit.say("shell.unknown_label"), pieces, more + hint) | {"key": "unknown"}
 
 
 def _ways_to_read(visit: Visit) -> Block | None:

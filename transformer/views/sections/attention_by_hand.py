@@ -46,7 +46,9 @@ def attention_by_hand(visit: Visit) -> Blocks:
 
     problems = desk.problems()
     messages = [each.message(visit.language) for each in refusals + problems[:MOST_PROBLEMS_SHOWN]]
-    shown = blocks.view(KEY, KEY, tables=typed_tables(visit, desk), note=say(f"by_hand.about_{preset_of(desk)}"))
+    preset = preset_of(desk)
+    note = say(f"by_hand.about_{preset}") + say("by_hand.about_first_head") * (desk.heads == 2 and preset != "own")
+    shown = blocks.view(KEY, KEY, tables=typed_tables(visit, desk), note=note)
     shown |= {"problem": "\n".join(messages), "misfit": bool(desk.misfits())}
     if not problems:
         trace, roles = desk.run(scaled.value, causal.value), shown_roles(desk, scaled.value, causal.value)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from transformer.labs import decoding as lab
-from transformer.running.decoding import BeamSearch
+from transformer.running.decoding import BeamSearch, Branch
 from transformer.trace.arithmetic import total
 from transformer.views import blocks, controls, figures, working
 from transformer.views.blocks import Block
@@ -20,6 +20,7 @@ from transformer.views.visit import Visit
 
 PRUNED_SHOWN = 3  # in each round
 ROUNDS_SHOWN = 12
+ROUNDING = 1e-4  # scores closer than this are equal
 ROUND_WIDTH = 100  # pixels, so that labels do not meet
 FAINT = "73"  # as the colour's alpha, since LibreOffice applies a trace's opacity twice
 STYLES = {"pruned": (3, "dot", 1, "x"), "kept": (2, "solid", 1.5, "circle"), "best": (0, "solid", 4, "square")}
@@ -41,13 +42,24 @@ def beam(visit: Visit) -> Iterator[Block]:
             for key, best in winners.items()
         )
     )
-    gain = search.best.score - winners["greedy"].score
-    yield blocks.text(say(f"decoding.beam_{'lost' if gain < -1e-4 else 'won' if gain > 1e-4 else 'same'}"), "notice")
+    yield blocks.text(verdict(visit, width, search.best, winners["greedy"]), "notice")
     if search.rounds:
         yield beam_tree(visit, search, width, first)
     yield blocks.text(say("decoding.beam_text", count=PRUNED_SHOWN), "aside")
     yield see_in_walkthrough(visit, NEXT_WORD, replace(visit.run.free(), beams=width))
     yield working.working(visit, score_of_picked(visit, search))
+
+
+def verdict(visit: Visit, width: int, best: Branch, greedy: Branch) -> str:
+    parts_at = lab.parting(best.tokens, greedy.tokens)
+    if parts_at is None or abs(best.score - greedy.score) < ROUNDING:
+        return visit.say("decoding.beam_one" if width == 1 else "decoding.beam_same")
+    if best.score < greedy.score:
+        return visit.say("decoding.beam_lost")
+    taken, likelier = (
+        isolated(visit.model.vocabulary.label(each.tokens[parts_at], each.tokens[:parts_at])) for each in (best, greedy)
+    )
+    return visit.say("decoding.beam_won", round=parts_at, taken=taken, greedy=likelier)
 
 
 def beam_tree(visit: Visit, search: BeamSearch, width: int, first: int) -> Block:

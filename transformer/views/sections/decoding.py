@@ -24,6 +24,7 @@ from transformer.views.run_link import read_tokens
 from transformer.views.visit import Visit
 
 MORE_DRAWS = 4
+LOOSE = {"temperature": 2.0, "top_k": 5, "top_p": 1.0}
 TOP_P = [each / 20 for each in range(1, 21)]
 
 
@@ -148,15 +149,24 @@ def sampling(visit: Visit) -> Iterator[Block]:
 
 
 def more_draws(visit: Visit, run: Run) -> Block | None:
+    """If they are all greedy, it offers looser settings, but only some that it has tried."""
     if visit.model.family != "glass" or not visit.model.trained:  # a large model would take seconds
         return None
-    greedy, others = (
-        visit.library.trace(visit.run.free()).output,
-        visit.once(draws, visit.model, run.text, run.sampling),
-    )
-    if set(others) == {greedy}:
-        return blocks.text(visit.say("decoding.draws_alike", count=MORE_DRAWS), "notice")
-    return blocks.text(visit.say("decoding.other_draws", draws="  |  ".join(others)), "notice")
+    say, now, greedy = visit.say, run.sampling, visit.library.trace(visit.run.free()).output
+
+    def drawn(changes: Payload) -> list[str]:
+        return visit.once(draws, visit.model, run.text, replace(now, **changes))
+
+    if set(drawn({})) != {greedy}:
+        return blocks.text(say("decoding.other_draws", draws="  |  ".join(drawn({}))), "notice")
+    alike = blocks.text(say("decoding.draws_alike", count=MORE_DRAWS), "notice")
+    looser = {name: value for name, value in LOOSE.items() if (own := getattr(now, name)) is not None and own < value}
+    for changes in (*({name: value} for name, value in looser.items()), looser):
+        if set(drawn(changes)) != {greedy}:
+            settings = ", ".join(say(f"decoding.set_{name}", value=value) for name, value in changes.items())
+            sliders = {f"sample_{name}": value for name, value in changes.items()}
+            return blocks.group(alike, blocks.button(say("decoding.draw_others", settings=settings), sliders))
+    return alike
 
 
 def drawn_from(visit: Visit, run: Run, position: int, token: int, reshaped: Tensor) -> list[working.Line]:

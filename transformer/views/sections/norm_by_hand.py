@@ -53,7 +53,7 @@ class Desk:
 def by_hand(visit: Visit) -> Iterator[Block]:
     say, place = visit.say, visit.place
     presets = [
-        blocks.button(say(f"norms.preset_{name}"), {"table": table_text(table), "_before": None})
+        blocks.button(say(f"norms.preset_{name}"), {"table": table_text(table), "table_before": None})
         for name, table in tables.PRESETS.items()
     ]
     settings = [
@@ -91,13 +91,13 @@ def by_hand(visit: Visit) -> Iterator[Block]:
 
 
 def read_desk(link: Link) -> Desk:
-    table, before = read_table(link, "table", USUAL), read_table(link, "_before", USUAL)
+    table, before = read_table(link, "table", USUAL), read_table(link, "table_before", USUAL)
     return Desk(
         table,
-        before if "_before" in link and not tables.problems(before) else None,
+        before if "table_before" in link and not tables.problems(before) else None,
         link.choice("norm", list(norms.NAMES)),
         link.cell("cell", tables.shape(table)),
-        link.flag("_whole"),
+        link.flag("whole"),
     )
 
 
@@ -106,8 +106,8 @@ def write_desk(desk: Desk, link: Link) -> None:
         table=None if desk.table == USUAL else table_text(desk.table),
         norm=desk.norm,
         cell=desk.cell,
-        _before=desk.before and table_text(desk.before),
-        _whole=desk.whole or None,
+        table_before=desk.before and table_text(desk.before),
+        whole=desk.whole or None,
     )
 
 

@@ -1,7 +1,6 @@
 """The visitor's sentence in a batch, at one norm of the trained twins."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from transformer.checkpoints.loading import TWINS
 from transformer.errors import InputError
@@ -13,6 +12,7 @@ from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, norms, working
 from transformer.views.blocks import Block
+from transformer.views.caveats import twins_caveat
 from transformer.views.digits import number
 from transformer.views.naming import symbol
 from transformer.views.page import see_in_walkthrough, switch_label
@@ -28,24 +28,23 @@ def findings(model: Model, batch: tuple[Sentence, ...], stand_in: Sentence, norm
     return experiments(model.network, batch, stand_in, norm, padding)
 
 
-def sentence(visit: Visit, run: Run) -> Sentence:
+def sentence(visit: Visit, text: str, target: str | None = None) -> Sentence:
     """With the LayerNorm twin's translation as its target, unless one is given."""
-    trace = visit.library.trace(replace(run, model=TWINS["layer"]))
+    trace = visit.library.trace(Run(TWINS["layer"], text, target))
     require_short(trace)
     return Sentence(tuple(trace.source_ids), tuple(trace.target_ids))
 
 
 def mate(visit: Visit, text: str, name: str) -> Sentence:
     try:
-        return sentence(visit, Run(TWINS["layer"], text))
+        return sentence(visit, text)
     except InputError as error:
         raise InputError("bad_field", field=name, reason=error) from error
 
 
 def on_sentences(visit: Visit) -> Iterator[Block | None]:
     say, place = visit.say, visit.place
-    if visit.run.model not in TWINS.values():
-        yield blocks.text(say("norms.uses_twins"), "notice")
+    yield twins_caveat(visit)
     places = {each.name: each for each in norms_of(visit.library.trace(Run(TWINS["layer"], STAND_IN)))}
     typed = controls.textbox(place, "mates", say("norms.mates"), MATES, lines=4)
     stand_in = controls.textbox(place, "stand_in", say("norms.stand_in"), STAND_IN)
@@ -59,7 +58,7 @@ def on_sentences(visit: Visit) -> Iterator[Block | None]:
     if len(texts) > MAX_MATES:
         raise InputError("mate_count", count=len(texts), limit=MAX_MATES)
     mates = [mate(visit, text, f"{say('norms.mate')} {count}") for count, text in enumerate(texts, 1)]
-    batch, norm = (sentence(visit, visit.run), *mates), places[which.value]
+    batch, norm = (sentence(visit, visit.run.text, visit.run.target), *mates), places[which.value]
     other = mate(visit, stand_in.value, say("norms.stand_in"))
     found = {
         kind: visit.once(findings, visit.library.model(TWINS[kind]), batch, other, norm, padding.value)

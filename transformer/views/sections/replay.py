@@ -15,6 +15,7 @@ from transformer.trace.address import attention_step
 from transformer.views import blocks, controls, figures, working
 from transformer.views.attention import clearest_head
 from transformer.views.blocks import Block
+from transformer.views.caveats import untaught_caveat
 from transformer.views.page import link_to, on_the_same_tokens
 from transformer.views.sections.nearest import nearest_bars
 from transformer.views.sections.one_head import head_panel
@@ -60,6 +61,7 @@ def replay(visit: Visit) -> Iterator[Block | None]:
         at.block,
         link_to("walkthrough", say("learning.open_snapshot"), run),
     )
+    yield untaught_caveat(visit)
     remark = say(
         "learning.random_remark"
         if at.value == 0

@@ -8,6 +8,7 @@ import pandas as pd
 from transformer.labs.gradient_flow import gradient_size, residuals_by_stack, size_in_digits
 from transformer.trace.address import Address
 from transformer.views import blocks, figures, working
+from transformer.views.caveats import removal_caveat
 from transformer.views.digits import number
 from transformer.views.page import link_to, on_the_same_tokens, stream_label
 from transformer.views.sections.backward import scored_run
@@ -43,7 +44,8 @@ def residuals(visit: Visit) -> Iterator[blocks.Block]:
         blocks.text(say("learning.residuals_text")),
         blocks.table([say("learning.last_to_first"), *runs], rows),
         blocks.text(aside, "aside"),
-        link_to("learning", say("learning.walk_without"), cut),
+        removal_caveat(visit),
+        link_to("learning", say("learning.walk_without"), replace(cut, target=visit.run.target)),
     )
     yield blocks.columns(chart, words, widths=(3, 2))
     lines = []

@@ -11,6 +11,7 @@ from transformer.errors import InputError
 from transformer.running.run import Run
 from transformer.views import blocks, figures
 from transformer.views.blocks import Block
+from transformer.views.caveats import twins_caveat
 from transformer.views.norms import NAMES
 from transformer.views.panel import Payload
 from transformer.views.visit import Visit
@@ -38,7 +39,7 @@ def translation(visit: Visit, name: str) -> str:
         return ""
 
 
-def twins(visit: Visit) -> Iterator[Block]:
+def twins(visit: Visit) -> Iterator[Block | None]:
     say = visit.say
     scores = [visit.once(measured, name) for name in TWINS.values()]
     rows = [
@@ -51,6 +52,7 @@ def twins(visit: Visit) -> Iterator[Block]:
         for way in scores[0]["validation_loss"]
     ]
     names = [NAMES[norm] for norm in TWINS]
+    yield twins_caveat(visit)
     yield blocks.columns(
         blocks.group(visit.once(losses, visit.language), blocks.text(say("norms.curves_text"), "aside")),
         blocks.group(

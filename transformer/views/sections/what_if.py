@@ -12,7 +12,9 @@ from transformer.trace.address import Head, attention_step
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
+from transformer.views.caveats import removal_caveat
 from transformer.views.digits import isolated
+from transformer.views.naming import distinct
 from transformer.views.page import (
     head_label,
     link_to,
@@ -29,26 +31,26 @@ def comparison(baseline: Trace, model: Model, off: tuple[str, ...]) -> lab.Compa
     return lab.compare(model, baseline, without(model.switches, off))
 
 
-def telling_switch(visit: Visit) -> list[str]:
-    """The first of a few whose loss changes this output."""
-    model, usual = visit.model, visit.library.trace(visit.run.free()).output
-    residuals = [switch for switch in model.switches if switch.endswith(".residual")]
-    few = [switch for switch in ("positions", "scaling", *residuals[:1]) if switch in model.switches]
-    results = ((switch, visit.once_a_run(comparison, model, (switch,))) for switch in few)
-    return [next((switch for switch, each in results if each.output != usual and not each.overflow), few[0])]
+def scored_text(visit: Visit) -> str:
+    """Whose tokens both runs are scored on."""
+    return visit.say("what_if.own_tokens" if visit.trace.transcript.forced else "what_if.baseline_tokens")
 
 
 def switchboard(visit: Visit) -> controls.Control[tuple[str, ...]]:
+    """It opens with the first residual connection off. Whatever is off is in sight, with the menus closed."""
     say, switches = visit.say, visit.model.switches
     if visit.carried and visit.carried.off:
         visit.place.write(switches=visit.carried.off)
-    off = visit.place.choices(
-        "switches", list(switches), default=() if "switches" in visit.place else telling_switch(visit)
-    )
+    first_residual = [switch for switch in switches if switch.endswith(".residual")][:1]
+    off = visit.place.choices("switches", list(switches), default=first_residual)
     absent = [switch for switch in WHOLE_MODEL if switch not in switches]
-    whole = {switch: say(f"what_if.{switch}") + say("what_if.absent") * (switch in absent) for switch in WHOLE_MODEL}
+    listed = {
+        switch: switch_label(visit, switch) + say("what_if.absent") * (switch in absent)
+        for switch in (*WHOLE_MODEL, *first_residual)
+    }
     heads = {head_switch(head): head_label(visit, head) for head in visit.trace.heads()}
-    parts = {switch: switch_label(visit, switch) for switch in switches if switch not in whole | heads}
+    parts = {switch: switch_label(visit, switch) for switch in switches if switch not in (*WHOLE_MODEL, *heads)}
+    from_menus = {switch: label for switch, label in (parts | heads).items() if switch in off and switch not in listed}
 
     def folded(key: str, options: dict[str, str]) -> Block:
         count = sum(switch in options for switch in off)
@@ -57,10 +59,11 @@ def switchboard(visit: Visit) -> controls.Control[tuple[str, ...]]:
 
     board = blocks.group(
         blocks.text(say("what_if.switch_off")),
-        controls.checklist("switches", whole, off, absent),
+        controls.checklist("switches", listed, off, absent),
         folded("off_parts", parts),
         folded("off_heads", heads),
-        blocks.text(say("what_if.not_retrained"), "aside"),
+        blocks.group(controls.checklist("switches", from_menus, off), key="from-menus") if from_menus else None,
+        removal_caveat(visit),
     )
     return controls.Control(off, board)
 
@@ -84,9 +87,11 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
             yield from verdict(visit, off, result, outputs["baseline"])
 
     heads = {head_switch(each): each for each in trace.heads()}
-    options = {"changed": say("what_if.most_changed")} | {key: head_label(visit, each) for key, each in heads.items()}
+    changed = lab.most_changed(trace, result)
+    options = {"changed": say("what_if.most_changed" if changed else "what_if.none_changed")}
+    options |= {key: head_label(visit, each) for key, each in heads.items()}
     chosen, chooser = controls.select(visit.place, "compared", say("browser.head"), options, bare=True)
-    head = heads.get(chosen) or lab.most_changed(trace, result)
+    head = heads.get(chosen) or changed or trace.heads()[0]
     yield chooser
     maps, chances = attention_difference(visit, result, head), probabilities(visit, result)
     yield blocks.panels("what-if-attention", maps, 190)
@@ -106,12 +111,12 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
 def verdict(visit: Visit, off: tuple[str, ...], result: lab.Comparison, baseline: str) -> Iterator[Block]:
     say, (before, after) = visit.say, result.probabilities
     at = int((after - before).argmin())
-    word = isolated(visit.model.vocabulary.outputs.tokens(lab.scored_tokens(visit.trace)[1]).labels[at])
+    word = isolated(distinct(visit.model.vocabulary.outputs.tokens(lab.scored_tokens(visit.trace)[1]).labels)[at])
     parts = ", ".join(switch_label(visit, each) for each in off[:3]) + "…" * (len(off) > 3)
     outcome = say("what_if.same_output" if result.output == baseline else "what_if.other_output", parts=parts)
     fall = (
-        say("what_if.largest_fall", word=word, before=before[at], after=after[at])
-        if after[at] < before[at] - 0.005
+        say("what_if.largest_fall", tokens=scored_text(visit), word=word, before=before[at], after=after[at])
+        if after[at] < before[at] - 0.01
         else ""
     )
     yield blocks.text(f"{outcome} {fall}", "notice")
@@ -144,7 +149,8 @@ def probabilities(visit: Visit, result: lab.Comparison) -> Panel | None:
         return None
     runs = Axis.of("", [say("what_if.baseline"), say("what_if.edited")])
     labels = Axis.of(say("browser.token"), visit.model.vocabulary.outputs.tokens(tokens).labels)
-    panel = Panel(say("what_if.probabilities"), result.probabilities, runs, labels, "weights", limit=1)
+    title = say("what_if.probabilities", tokens=scored_text(visit))
+    panel = Panel(title, result.probabilities, runs, labels, "weights", limit=1)
     return working.pickable(visit, "chance", panel)
 
 
