@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "README.zh.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "README.zh.md", "docs/python.md", "docs/attention-view.md"])
 def test_code_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import heatmap, settle, type_sentence
+from benchmarks.harness import heatmap, settle, table, type_sentence
 from tests.browser.actions import click, own_translation, press
 from tests.sentences import AWKWARD, TOO_LONG
 from transformer.views.naming import distinct
@@ -53,6 +53,39 @@ def test_hiding_the_ends_and_a_translation_of_ones_own(visit, model):
     kept = model.run("我有一只猫。", "A cat.")["decoder.1.cross_attention.weights"][0, 0, :-1, :-1]
     np.testing.assert_allclose(heatmap(page), kept, atol=1e-5)
     expect(page.locator(".sums")).to_contain_text(f"between {kept.sum(1).min():.2f} and {kept.sum(1).max():.2f}")
+
+
+def test_words_and_the_overviews_csv_match_the_picture_in_the_app_and_in_a_file(visit, model, tmp_path):
+    text, target = "My giraffes sleep.", "Giraffes sleep."
+    trace = model.run(text, target)
+    trace.save_html(tmp_path / "saved.html")
+    weights = trace["decoder.2.cross_attention.weights"][0].mean(0)
+    page = visit("/attention", text=text, target=target)
+    for is_saved in (False, True):
+        if is_saved:
+            page.goto((tmp_path / "saved.html").as_uri())
+        for control in ('[data-id="cross.2.-1"]', "text=Hide start and end tokens", "text=Show whole words"):
+            page.locator(control).first.click()
+        expect(page.locator(".heat svg")).to_contain_text("by words")
+        header, *rows = table(page, ".heat figure")
+        assert [each.split("] ")[1].lower() for each in header[1:]] == ["my", "giraffes", "sleep", "."]
+        assert [row[0].split("] ")[1] for row in rows] == ["→ Giraffes", "→ sleep", "→ ."]
+        first_key, next_key, next_query = (int(each[1:].split("]")[0]) for each in (header[2], header[3], rows[1][0]))
+        assert min(next_key - first_key, next_query) > 1
+        assert float(rows[0][2]) == pytest.approx(
+            weights[:next_query, first_key:next_key].sum(1).mean().item(), abs=1e-5
+        )
+
+        every_header, *every = table(page, ".overview figure:nth-of-type(3)")
+        assert (every_header[2:], len(every)) == (header, 3 * 5 * 3)
+        assert [row[:3] for row in every[-3:]] == [["2", "mean", row[0]] for row in rows]
+        np.testing.assert_allclose(np.array(every)[-3:, 3:].astype(float), heatmap(page), atol=1e-6)
+
+
+def test_the_text_knows_what_is_switched_off(visit):
+    page = visit("/attention", kind="decoder", layer=0, head=1, off="causal_mask,decoder.0.self_attention.head1")
+    expect(page.locator(".opened > p")).to_contain_text("The mask is off")
+    expect(page.locator(".detail")).to_contain_text("This head is switched off")
 
 
 def test_bad_input_is_kept_and_a_long_text_works(visit):

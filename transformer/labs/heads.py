@@ -29,8 +29,7 @@ def one_cell(trace: Trace, kind: str, query: int, key: int) -> Tensor:
 
 def ranked(trace: Trace, kind: str, cells: Tensor) -> list[tuple[Head, float]]:
     """Each head's weight on `cells`, averaged over the queries that have any. Highest first; empty if none can."""
-    if kind == "decoder":
-        cells = cells.tril()
+    cells = cells & ~trace[attention_step(kind, 0, "masked")][0, 0].isneginf()
     queries = int(cells.any(dim=1).sum())
     scores = [
         (Head(kind, layer, head), score)

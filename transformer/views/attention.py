@@ -9,6 +9,7 @@ from torch.nn.functional import adaptive_max_pool2d
 from transformer.trace.address import attention_step
 from transformer.trace.operations.attention import shared_head
 from transformer.trace.trace import Trace
+from transformer.views.attention_layout import Layout, has_pieces, layout, named_by
 from transformer.views.naming import distinct
 from transformer.views.panel import Payload, packed
 
@@ -24,6 +25,7 @@ class Selection:
     head: int = 0
     token: int = 0
     hide: bool = False  # start and end tokens
+    by_words: bool = False
 
 
 def head_count(trace: Trace, kind: str) -> int:
@@ -34,7 +36,7 @@ def clearest_head(trace: Trace, kind: str = "", only_layer: int | None = None) -
     """The head that most sharply pairs each word with a word of its own. By default, of the last kind of attention."""
     layers = trace.attention_layers()
     kind = kind or list(layers)[-1]
-    rows, columns = _words(trace, kind)
+    rows, columns = (~torch.tensor(tokens.control) for tokens in named_by(trace, kind))
     if not (rows.any() and columns.any()):
         return Selection(kind, only_layer or 0)
     weights = [trace[attention_step(kind, layer)][0] for layer in range(layers[kind])]
@@ -47,31 +49,24 @@ def clearest_head(trace: Trace, kind: str = "", only_layer: int | None = None) -
     return Selection(kind, layer, int(sharpness[layer].argmax()))
 
 
-def overview(trace: Trace) -> list[Payload]:
+def overview(trace: Trace, with_words: bool = False) -> list[Payload]:
+    """A kind's "tokens", and its "words" if they differ, are two layouts: with start and end tokens, and without."""
     kinds = []
     for kind, layers in trace.attention_layers().items():
-        name = attention_step(kind, 0)
-        rows, columns = _words(trace, kind)
-        whole, words = [], []
-        for layer in range(layers):
-            weights = trace[attention_step(kind, layer)][0]
-            weights = torch.cat([weights, weights.mean(dim=0, keepdim=True)])
-            whole.append(_thumbnails(weights))
-            words.append(_thumbnails(weights[:, rows.nonzero(), columns.nonzero().T]))
+        name, in_pieces = attention_step(kind, 0), has_pieces(trace, kind)
+        units = {"tokens": False, "words": True} if with_words and in_pieces else {"tokens": False}
         kinds.append(
             {
                 "kind": kind,
                 "layers": layers,
                 "heads": head_count(trace, kind),
                 "queries": distinct(trace.tokens_along(name, "query").labels),
-                "following": distinct(trace.transcript.following.labels) if kind == "cross" else None,
                 "keys": distinct(trace.tokens_along(name, "key").labels),
-                "wordQueries": rows.tolist(),
-                "wordKeys": columns.tolist(),
-                "thumbnails": [
-                    {"height": each.shape[-2], "width": each.shape[-1], "pixels": packed(each, torch.uint8)}
-                    for each in (torch.stack(whole), torch.stack(words))
-                ],
+                "hasPieces": in_pieces,
+            }
+            | {
+                unit: [_with_thumbnails(trace, kind, layout(trace, kind, hide, by_words)) for hide in (False, True)]
+                for unit, by_words in units.items()
             }
         )
     return kinds
@@ -120,17 +115,21 @@ def _weights(trace: Trace, kind: str, layer: int, head: int) -> Tensor:
     return weights.mean(dim=0) if head == MEAN else weights[head]
 
 
-def _words(trace: Trace, kind: str) -> tuple[Tensor, Tensor]:
-    """Which queries and keys are not start or end tokens. A cross-attention row goes by the token it predicts."""
-    name = attention_step(kind, 0)
-    queries = trace.transcript.following if kind == "cross" else trace.tokens_along(name, "query")
-    return ~torch.tensor(queries.control), ~torch.tensor(trace.tokens_along(name, "key").control)
+def _with_thumbnails(trace: Trace, kind: str, shown: Layout) -> Payload:
+    layers = []
+    for layer in range(trace.attention_layers()[kind]):
+        weights = shown.merged(trace[attention_step(kind, layer)][0])
+        layers.append(_thumbnails(torch.cat([weights, weights.mean(dim=0, keepdim=True)])))
+    pixels = torch.stack(layers)
+    return {
+        "rows": [row._asdict() for row in shown.rows],
+        "columns": [column._asdict() for column in shown.columns],
+        "thumbnails": {"height": pixels.shape[-2], "width": pixels.shape[-1], "pixels": packed(pixels, torch.uint8)},
+    }
 
 
 def _thumbnails(weights: Tensor) -> Tensor:
     """Each is scaled to its own largest weight. Shrinking keeps the largest of the cells that share a pixel."""
-    if not weights.numel():
-        return torch.zeros(len(weights), 1, 1, dtype=torch.uint8)
     if max(weights.shape[1:]) > THUMBNAIL:
         weights = adaptive_max_pool2d(weights, (min(weights.shape[1], THUMBNAIL), min(weights.shape[2], THUMBNAIL)))
     return (255 * weights / weights.amax(dim=(1, 2), keepdim=True)).nan_to_num().round().byte()

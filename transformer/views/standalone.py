@@ -10,7 +10,7 @@ from transformer.errors import InputError
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
 from transformer.views import assets, attention
-from transformer.views.naming import distinct
+from transformer.views.attention_layout import layout
 from transformer.views.panel import Payload
 
 MAX_NUMBERS = 20_000_000
@@ -48,7 +48,7 @@ def page(trace: Trace, language: str = "en", selection: attention.Selection | No
     data = {
         "run": "",
         "credit": credit(trace, language),
-        "kinds": attention.overview(trace),
+        "kinds": attention.overview(trace, with_words=True),
         "heads": {name: numbers for each in heads for name, numbers in attention.opened(trace, *each).items()},
         "selection": asdict(selection or attention.clearest_head(trace)),
     }
@@ -80,12 +80,13 @@ def framed(content: str) -> str:
     )
 
 
-def as_text(trace: Trace, kind: str = "") -> str:
+def as_text(trace: Trace, kind: str = "", by_words: bool = False) -> str:
     """The clearest head as a table. A `kind` stands in for the name of its step."""
     head = attention.clearest_head(trace)
     name = attention_step(head.kind, head.layer)
-    queries, keys = (distinct(trace.tokens_along(name, axis).labels)[:MOST_TOKENS_AS_TEXT] for axis in ("query", "key"))
-    weights = trace[name][0, head.head, : len(queries), : len(keys)].tolist()
+    shown = layout(trace, head.kind, by_words=by_words)
+    queries, keys = ([each.label for each in axis[:MOST_TOKENS_AS_TEXT]] for axis in shown)
+    weights = shown.merged(trace[name][0, head.head])[: len(queries), : len(keys)].tolist()
     rows = [
         ["", *keys],
         *([query, *(f"{each:.2f}" for each in row)] for query, row in zip(queries, weights, strict=True)),

@@ -2,33 +2,29 @@
 // @ts-check
 /** @import { Action, App, HeadMap } from "./types" */
 import { leadingOn } from "./arithmetic.js";
-import { afterPaint, clamp, html, range } from "./dom.js";
-import { lines, tokenPanels, weightsPanel } from "./head.js";
+import { afterPaint, clamp, html } from "./dom.js";
+import { lines, mapOf, tokenPanels, weightsPanel } from "./head.js";
 import { tableOf } from "./matrix.js";
 import { floatsOf, printed } from "./numbers.js";
 import { MEAN, headName, overview } from "./overview.js";
 import { panels } from "./panels.js";
 import { withTerms } from "./terms.js";
-import { isolated, say } from "./words.js";
+import { say } from "./words.js";
 
 const LINES_WIDTH = 330;
 
-/** @param {any} kind @param {{ weights: string }} numbers @param {boolean} hide @returns {HeadMap} */
-function mapOf(kind, numbers, hide) {
-  const weights = floatsOf(numbers.weights);
-  const shown = (/** @type {boolean[]} */ words) => range(words.length).filter((at) => !hide || words[at] || !words.includes(true));
-  const withNext = (/** @type {string} */ label, /** @type {number} */ at) => `${hide ? "" : `${isolated(label)} `}→ ${isolated(kind.following[at])}`;
-  return {
-    queries: kind.following ? kind.queries.map(withNext) : kind.queries, keys: kind.keys,
-    rows: shown(kind.wordQueries), columns: shown(kind.wordKeys), weight: (query, key) => weights[query * kind.keys.length + key],
-  };
+/** @param {string} kind @param {HeadMap} map */
+function meaningOf(kind, { rows, columns, weight }) {
+  if (kind === "given") return say("given_meaning");
+  const seesLater = kind === "decoder" && rows.some((query) => columns.some((key) => key > query && weight(query, key) > 0));
+  return say(seesLater ? "unmasked_map" : `${kind}_map`) + say("weight_is_no_proof");
 }
 
-/** @param {HeadMap} map @param {boolean} isGiven Somebody else's numbers, which may sum to anything. @param {boolean} hasArithmetic */
-function sumsNote(map, isGiven, hasArithmetic) {
-  if (map.columns.length === map.keys.length && !isGiven) return say(hasArithmetic ? "rows_sum_to_one" : "saved_rows_sum_to_one");
-  const sums = map.rows.map((query) => map.columns.reduce((sum, key) => sum + map.weight(query, key), 0));
-  return say(isGiven ? "given_sums" : "rows_sum_to_less", { low: printed(Math.min(...sums)), high: printed(Math.max(...sums)) });
+/** @param {HeadMap} map */
+function sumsOf({ rows, columns, weight }) {
+  const sums = rows.map((query) => columns.reduce((sum, key) => sum + weight(query, key), 0));
+  const [low, high] = [Math.min(...sums), Math.max(...sums)].map((sum) => printed(sum));
+  return low === high ? say("rows_sum_to", { sum: low === "1.00" ? "1" : low }) : say("rows_sum_between", { low, high });
 }
 
 /** Scrolls a box no further than it must to show one of its elements. @param {Element} box @param {Element | null} inside */
@@ -42,10 +38,13 @@ function keepInSight(box, inside) {
 export function attention(root, send, app) {
   const [grid, heat, threads, detail, working] = ["overview", "heat", "threads", "detail", "working"].map((name) => html("div", { class: name }));
   const hider = html("input", { type: "checkbox", onchange: () => send({ hide: hider.checked }) });
-  const [meaning, note] = [html("p", {}), html("span", { class: "hint sums" })];
-  const options = html("div", { class: "row" }, html("label", {}, hider, say("hide_ends")), note);
+  const mergeWords = () => (app ? app.set({ by_words: merger.checked ? "on" : null, why: null }) : send({ by_words: merger.checked }));
+  const merger = html("input", { type: "checkbox", onchange: mergeWords });
+  const [meaning, note, doubts] = [html("p", {}), html("span", { class: "hint sums" }), html("div", {})];
+  const wordsOption = html("label", {}, merger, say("by_words"));
+  const options = html("div", { class: "row" }, html("label", {}, hider, say("hide_ends")), wordsOption, note);
   const opened = html("div", { class: "opened" }, meaning, html("div", { class: "row top" }, heat, threads), options);
-  root.append(html("div", { class: "attention" }, grid, opened), detail, working);
+  root.append(doubts, html("div", { class: "attention" }, grid, opened), detail, working);
   let latest = 0;
 
   /** @type {Record<string, string>} */
@@ -55,13 +54,17 @@ export function attention(root, send, app) {
   const onPick = (/** @type {string} */ name, /** @type {number[]} */ index) => send({ name, index, ...(name === "weights" && { token: index[0] }) });
 
   return async (/** @type {any} */ data, /** @type {Action[]} */ pending) => {
-    const { kind, layer, head, hide, token: wanted, name = "weights", index } = Object.assign({}, data.selection, ...pending);
+    const { kind, layer, head, hide, by_words: wantsWords, token: wanted, name = "weights", index } = Object.assign({}, data.selection, ...pending);
     const [turn, id] = [++latest, `${kind}.${layer}.${head}`];
     const isAnotherHead = root.dataset.head && root.dataset.head !== id && root.dataset.overview === data.run;
     const everyHead = async () => (app ? (await app.fetch("weights.json"))?.json() : data.heads);
     hider.checked = hide;
-    refresh("grid", [data.run, hide], () =>
-      grid.replaceChildren(...data.kinds.map((/** @type {any} */ each) => overview(each, hide, send, everyHead)), html("p", { class: "hint" }, say("overview_hint"))),
+    if (!app?.changing("by_words")) merger.checked = wantsWords;
+    wordsOption.style.display = data.kinds.some((/** @type {any} */ each) => each.hasPieces) ? "" : "none";
+    doubts.replaceChildren(...(data.doubts ?? []).map((/** @type {string} */ doubt) => html("p", { role: "alert" }, `⚠ ${doubt}`)));
+    const layoutOf = (/** @type {any} */ each) => ((wantsWords && each.words) || each.tokens)[Number(hide)];
+    refresh("grid", [data.run, hide, wantsWords], () =>
+      grid.replaceChildren(...data.kinds.map((/** @type {any} */ each) => overview(each, layoutOf(each), send, everyHead)), html("p", { class: "hint" }, say("overview_hint"))),
     );
     grid.querySelector("[aria-current]")?.removeAttribute("aria-current");
     grid.querySelector(`[data-id="${id}"]`)?.setAttribute("aria-current", "true");
@@ -69,16 +72,22 @@ export function attention(root, send, app) {
     const numbers = data.heads[id];
     if (!numbers) return; // the server is on its way with them
 
-    const map = mapOf(data.kinds.find((/** @type {any} */ each) => each.kind === kind), numbers, hide);
-    const token = map.rows.find((row) => row >= wanted) ?? map.rows[map.rows.length - 1];
+    const ofKind = data.kinds.find((/** @type {any} */ each) => each.kind === kind);
+    const [layout, byWords] = [layoutOf(ofKind), Boolean(wantsWords && ofKind.words)];
+    const map = mapOf(layout, ofKind, numbers);
+    const token = (layout.rows.find((/** @type {any} */ row) => row.tokens.at(-1) >= wanted) ?? layout.rows.at(-1)).tokens[0];
+    const hasVectors = kind !== "given" && head !== MEAN && !byWords;
     const picked = index && { part: name, cell: index };
     const room = opened.clientWidth;
     const [width, height] = [room > 2 * LINES_WIDTH + 60 ? room - LINES_WIDTH - 24 : room, clamp(innerHeight - 400, 300, 560)];
-    const view = [data.run, id, hide, room, token];
-    const title = `${say(kind)} · ${say("layer_number", { number: layer })} · ${headName(head)}`;
+    const view = [data.run, id, hide, byWords, room, token];
+    const title = [say(kind), say("layer_number", { number: layer }), headName(head), ...(byWords ? [say("words_title")] : [])].join(" · ");
     const weights = weightsPanel(map, kind, title, [token, name === "weights" && index?.[0] === token ? index[1] : -1]);
-    meaning.replaceChildren(...withTerms(say(`${kind}_meaning`)));
-    note.textContent = sumsNote(map, kind === "given", Boolean(app));
+    meaning.replaceChildren(...withTerms(meaningOf(kind, map)));
+    const hidesKeys = ofKind.tokens[Number(hide)].columns.length < ofKind.keys.length;
+    note.textContent = [
+      byWords && say("how_words_merge"), hidesKeys && say("hidden_keep_weight"), sumsOf(map), app && say("cell_has_arithmetic"), hasVectors && say("row_has_vectors"),
+    ].filter(Boolean).join("");
     refresh("heat", [...view, weights.index], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
     heat.style.maxWidth = `${width}px`;
     threads.style.maxHeight = `${height + 66}px`;
@@ -91,11 +100,12 @@ export function attention(root, send, app) {
     keepInSight(threads, threads.querySelector('[aria-pressed="true"]'));
     keepInSight(grid, grid.querySelector("[aria-current]"));
     if (isAnotherHead || data.reveal) heat.scrollIntoView({ block: "nearest" });
-    if (kind !== "given" && (head === MEAN || numbers.q)) {
+    if (kind !== "given" && (!hasVectors || numbers.q)) {
+      const isOff = hasVectors && floatsOf(numbers.output).every((/** @type {number} */ value) => value === 0);
       refresh("detail", [...view, name, index], () => detail.replaceChildren(
         html("h4", {}, say("behind_row", { token: map.queries[token] })),
-        html("p", { class: "hint" }, say(head === MEAN ? "mean_has_no_vectors" : "behind_row_text")),
-        head === MEAN ? "" : panels(tokenPanels(map, numbers, token, `${say("layer_number", { number: layer })} · ${headName(head)}`, picked), { width: root.clientWidth, height: 300, onPick }),
+        html("p", { class: "hint" }, say(byWords ? "words_have_no_vectors" : !hasVectors ? "mean_has_no_vectors" : isOff ? "head_is_off" : "behind_row_text")),
+        hasVectors ? panels(tokenPanels({ queries: map.queries, keys: ofKind.keys }, numbers, token, `${say("layer_number", { number: layer })} · ${headName(head)}`, picked), { width: root.clientWidth, height: 300, onPick }) : "",
       ));
     }
   };

@@ -11,14 +11,39 @@ const MOST_LINES = 1500;
 /** @param {string} name @param {number[]} indices @param {string[] | null} labels @param {number | null} dimension @returns {Axis} */
 const axisOf = (name, indices, labels, dimension) => ({ name, indices, total: indices.length, labels: labels && indices.map((at) => labels[at]), dimension });
 
-/** @param {HeadMap} map @param {string} kind @param {string} title @param {number[]} cell The query and the key. @returns {Panel} */
-export function weightsPanel({ rows, columns, queries, keys, weight }, kind, title, cell) {
+/** @typedef {{ label: string, tokens: number[] }} Entry A row or a column: one token, or the pieces of a word. */
+
+/**
+ * One head's weights in a layout; see views/attention_layout.py. A row or a column goes by its first token's position.
+ * @param {{ rows: Entry[], columns: Entry[] }} layout @param {any} kind @param {{ weights: string }} numbers
+ * @returns {HeadMap & { queryAxis: string }}
+ */
+export function mapOf(layout, kind, numbers) {
+  const weights = floatsOf(numbers.weights);
+  const [rows, columns] = [layout.rows, layout.columns].map((entries) => {
+    /** @type {{ firsts: number[], labels: string[], tokens: number[][] }} */
+    const axis = { firsts: entries.map(({ tokens }) => tokens[0]), labels: [], tokens: [] };
+    for (const { label, tokens } of entries) [axis.labels[tokens[0]], axis.tokens[tokens[0]]] = [label, tokens];
+    return axis;
+  });
+  /** Summed over the key's pieces, and averaged over the query's. @param {number} row @param {number} column */
+  function weight(row, column) {
+    let sum = 0;
+    for (const query of rows.tokens[row]) for (const key of columns.tokens[column]) sum += weights[query * kind.keys.length + key];
+    return sum / rows.tokens[row].length;
+  }
+  const queryAxis = say(kind.kind !== "cross" ? "query" : kind.words?.includes(layout) ? "next_word_axis" : "query_and_next");
+  return { queries: rows.labels, keys: columns.labels, rows: rows.firsts, columns: columns.firsts, weight, queryAxis };
+}
+
+/** @param {ReturnType<typeof mapOf>} map @param {string} kind @param {string} title @param {number[]} cell The query and the key. @returns {Panel} */
+export function weightsPanel({ rows, columns, queries, keys, weight, queryAxis }, kind, title, cell) {
   const each = (/** @type {(query: number, key: number) => number} */ value) => rows.flatMap((query) => columns.map((key) => value(query, key)));
   /** @type {Panel["flags"]} */
   const flags = kind === "decoder" ? { masked: Uint8Array.from(each((query, key) => Number(key > query && weight(query, key) === 0))) } : {};
   return {
     title, values: Float32Array.from(each(weight)), scale: "weights", name: "weights", index: cell, result: true, attention: true, flags,
-    rows: axisOf(say(kind === "cross" ? "query_and_next" : "query"), rows, queries, 0), columns: axisOf(say("key"), columns, keys, 1),
+    rows: axisOf(queryAxis, rows, queries, 0), columns: axisOf(say("key"), columns, keys, 1),
   };
 }
 
@@ -63,7 +88,7 @@ export function lines(map, token, [width, height], onPick, name, table) {
 
 /**
  * The recorded numbers that lead from one token's query to its output. A click reports the part, and a row and column of it.
- * @param {HeadMap} map @param {Record<string, string>} numbers @param {number} token @param {string} caption
+ * @param {{ queries: string[], keys: string[] }} labels @param {Record<string, string>} numbers @param {number} token @param {string} caption
  * @param {{ part: string, cell: number[] } | undefined} picked
  */
 export function tokenPanels({ queries, keys }, numbers, token, caption, picked) {

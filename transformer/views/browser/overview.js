@@ -3,7 +3,8 @@
 /** @import { Action, Table } from "./types" */
 import { clamp, drawing, html, pressable, range, svg } from "./dom.js";
 import { downloadable, tableLabel } from "./downloads.js";
-import { WEIGHT, bytesOf, floatsOf } from "./numbers.js";
+import { mapOf } from "./head.js";
+import { WEIGHT, bytesOf } from "./numbers.js";
 import { shapes } from "./shading.js";
 import { say } from "./words.js";
 
@@ -28,21 +29,23 @@ function mosaic({ height, width }, shades, layers, count, tile) {
   return element;
 }
 
-/** A row for each query of each head. @param {any} kind @param {Record<string, { weights: string }>} heads @returns {Table} */
-function tableOf(kind, heads) {
-  const count = kind.keys.length;
-  const rows = range(kind.layers).flatMap((layer) => range(kind.heads).flatMap((head) => {
-    const weights = floatsOf(heads[`${kind.kind}.${layer}.${head}`].weights);
-    return range(kind.queries.length).map((query) => [layer, head, tableLabel(query, kind.queries[query]), ...weights.subarray(query * count, (query + 1) * count)]);
-  }));
-  return [[say("layer"), say("head"), `${say("query")} \\ ${say("key")}`, ...range(count).map((key) => tableLabel(key, kind.keys[key]))], ...rows];
+/** The rows and columns of the thumbnails, head by head. @param {any} kind @param {any} layout @param {Record<string, { weights: string }>} heads @returns {Table} */
+function tableOf(kind, layout, heads) {
+  const maps = range(kind.layers).flatMap((layer) => [...range(kind.heads), MEAN].map((head) => ({ layer, head, ...mapOf(layout, kind, heads[`${kind.kind}.${layer}.${head}`]) })));
+  const [{ columns, keys, queryAxis }] = maps;
+  return [
+    [say("layer"), say("head"), `${queryAxis} \\ ${say("key")}`, ...columns.map((key) => tableLabel(key, keys[key]))],
+    ...maps.flatMap(({ layer, head, rows, queries, weight }) =>
+      rows.map((query) => [layer, head === MEAN ? say("mean") : head, tableLabel(query, queries[query]), ...columns.map((key) => weight(query, key))]),
+    ),
+  ];
 }
 
-/** @param {any} kind @param {boolean} hide @param {(head: Action) => void} onOpen @param {() => Promise<any>} everyHead */
-export function overview(kind, hide, onOpen, everyHead) {
+/** @param {any} kind @param {any} layout @param {(head: Action) => void} onOpen @param {() => Promise<any>} everyHead */
+export function overview(kind, layout, onOpen, everyHead) {
   const heads = [...range(kind.heads), MEAN];
   const tile = clamp(Math.floor(440 / heads.length), 35, 46);
-  const thumbnails = kind.thumbnails[hide ? 1 : 0];
+  const { thumbnails } = layout;
   const shades = bytesOf(thumbnails.pixels);
   const faint = { "font-size": 11, opacity: 0.75, "text-anchor": "middle" };
   const eachHead = (/** @type {(layer: number, head: number, column: number) => unknown} */ draw) => range(kind.layers).flatMap((layer) => heads.map((head, column) => draw(layer, head, column)));
@@ -68,5 +71,5 @@ export function overview(kind, hide, onOpen, everyHead) {
     shapes((at) => [WEIGHT, shades[(layer * heads.length + column) * rows * columns + at] / 255], grid, column * tile, layer * tile),
   ));
   const pane = html("div", { class: "pane" }, mosaic(thumbnails, shades, kind.layers, heads.length, tile), framed(null));
-  return downloadable(pane, say(kind.kind), () => everyHead().then((all) => all && tableOf(kind, all)), forPaper);
+  return downloadable(pane, say(kind.kind), () => everyHead().then((all) => all && tableOf(kind, layout, all)), forPaper);
 }

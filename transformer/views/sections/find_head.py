@@ -13,6 +13,7 @@ from transformer.views.page import head_label
 from transformer.views.visit import Visit
 
 SHOWN = 8
+FAR_LESS = 0.2  # than the half of its weight that makes a head strong
 
 # Model → its sentence, the pronoun, and the noun that it stands for.
 CLASSICS = {
@@ -22,9 +23,13 @@ CLASSICS = {
 
 
 def open_classic(visit: Visit) -> None:
-    """When a classic example's model and sentence arrive together, picks its two tokens and opens their best head."""
+    """When a classic example's model and sentence arrive together, picks its two tokens and opens their best head.
+
+    Switches, patches and decoding settings give way to the example. What the visitor taught the model stays.
+    """
     text, pronoun, noun = CLASSICS.get(visit.run.model, ("", "", ""))
     if visit.run.text == text and any("text" in action for action in visit.actions_to("model")):
+        visit.run = visit.run.plain()
         query, key = map(visit.trace.source_tokens.index, (pronoun, noun))
         best = visit.once_a_run(ranking, "encoder", "pair", query, key)[0][0]
         visit.place.write(find_by="pair", find_query=query, find_key=key, **_opening(best, query, key))
@@ -32,7 +37,8 @@ def open_classic(visit: Visit) -> None:
 
 def _opening(head: Head, query: int, key: int | None) -> dict[str, object]:
     """The values that open a head at a pair of tokens, and bring it into view."""
-    return head._asdict() | {"token": query, "why": None if key is None else ("weights", query, key), "_reveal": True}
+    cell = None if key is None else ("weights", query, key)
+    return head._asdict() | {"token": query, "why": cell, "ends": None, "by_words": None, "_reveal": True}
 
 
 def ranking(trace: Trace, kind: str, by: str, query: int, key: int) -> list[tuple[Head, float]]:
@@ -51,8 +57,8 @@ def find_head(visit: Visit) -> Iterator[Block]:
     if by == "pair":
         queries, keys = (trace.tokens_along(attention_step(kind, 0), axis).labels for axis in ("query", "key"))
         asks = say("browser.query")
-        if kind == "cross":  # a word means the row that writes it, as on the heatmap
-            queries, asks = trace.transcript.following.labels, say("attention.writing")
+        if kind == "cross":  # a word means the row that it follows, as on the heatmap
+            queries, asks = trace.transcript.following.labels, say("attention.row_before")
         query, query_picker = controls.token_picker(place, "find_query", asks, queries, default=1)
         key, key_picker = controls.token_picker(place, "find_key", say("browser.key"), keys)
         chosen += [query_picker, key_picker]
@@ -68,7 +74,11 @@ def _classics(visit: Visit) -> Block:
             buttons.append(blocks.button(label, action={"to": "model", "value": model, "text": text}))
         else:
             buttons.append(blocks.button(label, bring={"model": model, "text": text}))
-    return blocks.row(*buttons)
+    run = visit.run
+    is_changed = run.lessons and run.model in CLASSICS and run.text == CLASSICS[run.model][0]
+    return blocks.group(
+        blocks.row(*buttons), blocks.text(visit.say("attention.classic_taught"), "notice") if is_changed else None
+    )
 
 
 def _results(visit: Visit, ranked: list[tuple[Head, float]], query: int, key: int | None) -> Iterator[Block]:
@@ -83,6 +93,7 @@ def _results(visit: Visit, ranked: list[tuple[Head, float]], query: int, key: in
     yield blocks.bars("found", say("attention.best_heads"), [say("browser.weight")], entries, limit=1, pickable=True)
     scores = [score for _, score in ranked]
     strong = sum(score > 0.5 for score in scores)
-    yield blocks.text(say("attention.spread", strong=strong, count=len(scores), median=median(scores)))
-    if 2 * strong < len(scores):
-        yield blocks.text(say("attention.most_show_nothing"))
+    spread = "attention.spread_on_average" if key is None else "attention.spread"
+    yield blocks.text(say(spread, strong=strong, count=len(scores), median=median(scores)))
+    if strong and median(scores) < FAR_LESS:
+        yield blocks.text(say("attention.an_exception"))
