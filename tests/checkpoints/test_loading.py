@@ -29,7 +29,8 @@ def copy_of(family_folders, tmp_path):
     ("family", "settings", "cause"),
     [
         ("bert", {"model_type": "deberta"}, '"deberta" is not implemented'),
-        ("bert", {"embedding_multiplier": 12}, "embedding_multiplier to 12"),
+        ("gpt2", {"num_attention_heads": 2}, "num_attention_heads = 2"),
+        ("llama", {"sliding_window": 4}, "sliding_window"),
         ("gpt2", {"is_causal": False}, "is_causal"),
         ("t5", {"is_causal": False}, "is_causal"),
         ("qwen3", {"use_sliding_window": True}, "use_sliding_window"),

@@ -39,7 +39,7 @@ def checkpoint(tmp_path):
 @pytest.mark.parametrize(
     ("family", "setup"),
     [
-        ("bert", {}),
+        ("bert", {"options": {"word_tokenizer_type": "mecab", "tool": "mine"}}),
         ("bert", {"options": {"do_lower_case": False, "tokenize_chinese_chars": False}}),
         ("bert", {"older": True, "files": {"added_tokens.json": {"newword": tokenizer_of("bert").get_vocab_size()}}}),
         ("distilbert", {"options": {"tokenizer_class": "DistilBertTokenizerFast", "strip_accents": False}}),
@@ -78,7 +78,7 @@ def test_ids_equal_those_of_transformers(checkpoint, tmp_path, family, setup):
     [
         ({"tokenizer_class": "BertJapaneseTokenizer"}, "BertJapaneseTokenizer"),
         ({"tokenizer_class": "GPT2Tokenizer"}, "GPT2Tokenizer"),
-        ({"word_tokenizer_type": "mecab"}, "word_tokenizer_type"),
+        ({"fix_mistral_regex": True}, "fix_mistral_regex"),
         ({"cls_token": "<go>"}, "<go>"),
         ({"added_tokens_decoder": {"290": {"content": "newword"}}}, "newword"),
     ],

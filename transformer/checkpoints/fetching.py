@@ -12,6 +12,7 @@ from huggingface_hub.utils._xet import abort_xet_session  # there is no public w
 from tqdm import tqdm
 
 from transformer.checkpoints.hub import Download, asking_hub
+from transformer.checkpoints.hub_cache import record_absent
 
 REPORT_EVERY = 0.2  # seconds
 
@@ -44,15 +45,21 @@ class _Transfer:
 
     def run(self) -> None:
         try:
-            with asking_hub(self.download.name):
-                for file, size in self.download.sizes.items():
-                    reached = partial(self.reached, self.received, size)
-                    bar: Any = partial(_Bar, reached)
-                    path = hf_hub_download(self.download.name, file, tqdm_class=bar)
-                    reached(size)
-            self.folder.set_result(Path(path).parent)
+            if self.download.base:
+                self.receive(self.download.base)
+            self.folder.set_result(self.receive(self.download))
         except Exception as error:
             self.folder.set_exception(error)
+
+    def receive(self, download: Download) -> Path:
+        with asking_hub(download.name):
+            for file, size in download.sizes.items():
+                reached = partial(self.reached, self.received, size)
+                bar: Any = partial(_Bar, reached)
+                folder = Path(hf_hub_download(download.name, file, tqdm_class=bar)).parent
+                reached(size)
+        record_absent(folder, download.absent)
+        return folder
 
 
 def fetch(download: Download, report: Callable[[int], object]) -> Path:

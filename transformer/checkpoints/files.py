@@ -23,6 +23,7 @@ MAX_LAYERS = 100
 MAY_BE_ZERO = ("encoder_layers", "decoder_layers", "dropout", "segments", "classes", "separator", "padding_id")
 WEIGHTS = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"
+TOKENIZERS = ("tokenizer.json", "vocab.txt", "vocab.json")  # in order of preference
 
 Settings = dict[str, Any]
 Weights = dict[str, Tensor]
@@ -44,6 +45,25 @@ def reading(path: Path) -> Iterator[None]:
 def read_json(path: Path) -> Settings:
     with reading(path):
         return dict(json.loads(path.read_bytes()))
+
+
+def optional_json(path: Path) -> Settings:
+    return read_json(path) if path.is_file() else {}
+
+
+def has_weights(folder: Path) -> bool:
+    return (folder / WEIGHTS).is_file() or (folder / SHARD_INDEX).is_file()
+
+
+def has_tokenizer(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in TOKENIZERS)
+
+
+def refuse_others(settings: Settings, implemented: Settings) -> None:
+    """Each setting in `implemented` must have that value, or none."""
+    for name, value in implemented.items():
+        if settings.get(name) not in (value, None):
+            raise InputError("unsupported_setting", name=name, value=str(settings[name])[:200])
 
 
 def check_file_size(name: object, size: int) -> None:

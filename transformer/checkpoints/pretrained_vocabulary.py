@@ -7,7 +7,7 @@ from typing import Any
 
 from tokenizers import AddedToken, Tokenizer, models
 
-from transformer.checkpoints import files, harmless
+from transformer.checkpoints import files
 from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.tokenizer_classes import class_for, frame
 from transformer.errors import InputError
@@ -17,13 +17,21 @@ from transformer.text.vocabulary import Vocabulary
 
 TEMPLATE = "chat_template.jinja"
 _FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
+# Settings that change the tokens in `transformers`, and that we do not implement.
+_NEVER: files.Settings = {"fix_mistral_regex": False, "mistral_format": False, "fast_tokenizer_files": []} | {
+    "auto_map": {}, "gguf_file": None, "vocab": None, "merges": None, "post_processor": None, "unk_id": None,
+    "continuing_subword_prefix": "", "end_of_word_suffix": "",
+}  # fmt: skip
 
 
-def read_vocabulary(folder: Path, settings: files.Settings, family: Family, config: Config) -> Vocabulary:
-    given = _optional_json(folder / "tokenizer_config.json")
-    harmless.refuse_unknown("tokenizer_config.json", given, harmless.IN_TOKENIZER)
+def read_vocabulary(
+    folder: Path, model_folder: Path, settings: files.Settings, family: Family, config: Config
+) -> Vocabulary:
+    """The tokenizer is in `folder`. The settings for generation are in `model_folder`."""
+    given = files.optional_json(folder / "tokenizer_config.json")
+    files.refuse_others(given, _NEVER)
     if "added_tokens_decoder" not in given:
-        given |= _optional_json(folder / "special_tokens_map.json")
+        given |= files.optional_json(folder / "special_tokens_map.json")
     path, tokenizer = _as_saved(folder)
     with files.reading(path):
         declared = (
@@ -47,7 +55,7 @@ def read_vocabulary(folder: Path, settings: files.Settings, family: Family, conf
     def id_of(role: str) -> int | None:
         return tokenizer.token_to_id(named.get(f"{role}_token", ""))
 
-    start, given_ends = _start_and_ends(folder, settings, config)
+    start, given_ends = _start_and_ends(model_folder, settings, config)
     separator = id_of("sep") if has_separator else None
     ends = tuple(dict.fromkeys(each for each in (separator, *given_ends) if each is not None))
     mask = None if config.decoder_layers or config.classes else id_of("mask")
@@ -68,17 +76,14 @@ def read_vocabulary(folder: Path, settings: files.Settings, family: Family, conf
     )
 
 
-def _optional_json(path: Path) -> files.Settings:
-    return files.read_json(path) if path.is_file() else {}
-
-
 def _content(token: Any) -> Any:
     return token.get("content", token) if isinstance(token, dict) else token
 
 
 def _as_saved(folder: Path) -> tuple[Path, Tokenizer]:
-    paths = [folder / name for name in ("tokenizer.json", "vocab.txt", "vocab.json")]
-    path = next(filter(Path.is_file, paths), paths[0])
+    path = next(filter(Path.is_file, (folder / name for name in files.TOKENIZERS)), None)
+    if path is None:
+        raise InputError("no_tokenizer", path=folder)
     with files.reading(path):
         if path.name == "vocab.txt":
             return path, Tokenizer(models.WordPiece.from_file(str(path), unk_token="[UNK]"))
@@ -96,7 +101,7 @@ def _add_tokens(tokenizer: Tokenizer, folder: Path, given: files.Settings, named
     controls = [*named.values(), *map(_content, listed.values() if isinstance(listed, dict) else listed)]
     added = {int(number): token for number, token in given.get("added_tokens_decoder", {}).items()}
     if "added_tokens_decoder" not in given:
-        older = _optional_json(folder / "added_tokens.json")
+        older = files.optional_json(folder / "added_tokens.json")
         added = {number: {"content": each, "special": each in controls} for each, number in older.items()}
         added = {number: token for number, token in added.items() if number not in tokenizer.get_added_tokens_decoder()}
     for number, token in tokenizer.get_added_tokens_decoder().items():
@@ -122,7 +127,7 @@ def _added(token: files.Settings) -> AddedToken:
 
 
 def _start_and_ends(folder: Path, settings: files.Settings, config: Config) -> tuple[int, list[int]]:
-    generating = _optional_json(folder / "generation_config.json")
+    generating = files.optional_json(folder / "generation_config.json")
     with files.reading(folder / "config.json"):
         starts = [
             each.get(name) for name in ("decoder_start_token_id", "pad_token_id") for each in (generating, settings)

@@ -42,7 +42,6 @@ BERT = Family(
         "type_vocab_size": 2,
         "tie_word_embeddings": True,
     },
-    also="hidden_size num_attention_heads intermediate_size num_hidden_layers",
     only={"position_embedding_type": "absolute", "is_decoder": False, "is_causal": False},
     prefix="bert",
     tokenizer="BertTokenizer",

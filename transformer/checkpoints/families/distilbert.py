@@ -29,8 +29,8 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
 
 DISTILBERT = Family(
     defaults={"activation": "gelu", "max_position_embeddings": 512, "tie_word_embeddings": True},
-    also="dim n_heads hidden_dim n_layers sinusoidal_pos_embds tie_weights_",  # the sines are stored, as a table
     only={"is_causal": False},
+    aliases={"hidden_size": "dim", "num_attention_heads": "n_heads", "num_hidden_layers": "n_layers"},
     config=config,
     prefix="distilbert",
     tokenizer="BertTokenizer",

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from transformer.checkpoints import harmless
-from transformer.checkpoints.files import Settings, Weights
+from transformer.checkpoints.files import Settings, Weights, refuse_others
 from transformer.errors import InputError
 from transformer.model.config import Config
 
@@ -19,7 +18,11 @@ _ACTIVATIONS = {
     "silu": "silu",
     "swish": "silu",
 }
-_NEVER: Settings = {
+# A setting is refused only if `transformers` reads it, now or in an earlier version. Any other changes nothing.
+NEVER: Settings = {
+    "transformers_weights": None,
+    "per_layer_config": {},
+    "attention_chunk_size": None,
     "quantization_config": None,
     "auto_map": None,
     "pruned_heads": {},
@@ -32,7 +35,6 @@ _PARAMETERS = {"gamma": "weight", "beta": "bias"}
 @dataclass(frozen=True)
 class Family:
     defaults: Settings  # what `transformers` assumes where config.json is silent
-    also: str  # the other settings that it reads, or that it alone has and are harmless
     only: Settings  # settings for which we implement this one value
     config: Callable[[Settings, Collection[str]], Config]  # from the settings and the stored weights' names
     names: dict[str, str]  # our module → theirs; {n} is the layer's number
@@ -43,17 +45,20 @@ class Family:
     table_copies: tuple[str, ...] = ()  # other names of the embedding table
     always_its_tokenizer: bool = False  # whatever class the checkpoint names, as in `transformers`
     second_segment: bool = False
+    aliases: dict[str, str] = field(default_factory=dict)  # other names that `transformers` has for its settings
+    is_transposed: Callable[[str], bool] = lambda name: False  # whether a matrix is stored as [in, out]
 
     def read(self, settings: Settings, stored: Collection[str]) -> Config:
-        for name, implemented in (self.only | _NEVER).items():
-            if settings.get(name, implemented) not in (implemented, None):
-                raise InputError("unsupported_setting", name=name, value=settings[name])
-        harmless.refuse_unknown(
-            "config.json", settings, harmless.IN_CONFIG, [*self.defaults, *self.also.split(), *self.only, *_NEVER]
-        )
-        return self.config(
-            self.defaults | {name: value for name, value in settings.items() if value is not None}, stored
-        )
+        given = self.defaults | {name: value for name, value in settings.items() if value is not None}
+        refuse_others(given, NEVER | self.only | {alias: given.get(name) for alias, name in self.aliases.items()})
+        if (kinds := set(given.get("layer_types", ()))) - {"full_attention"}:
+            raise InputError("unsupported_setting", name="layer_types", value=sorted(kinds))
+        return self.config(given, stored)
+
+    def bare(self, name: str) -> str:
+        """One name for a weight, whichever class or version of `transformers` saved it."""
+        name = name.removeprefix(f"{self.prefix}.")
+        return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
     def stored_as(self, name: str) -> str:
         if name in self.names:

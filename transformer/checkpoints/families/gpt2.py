@@ -26,11 +26,15 @@ def config(settings: Settings, stored: Collection[str]) -> Config:
     )
 
 
+def is_transposed(name: str) -> bool:
+    return ".c_" in name
+
+
 def unpack(weights: Weights) -> Weights:
     """GPT-2 stores its matrices transposed, and Q, K and V as one."""
     unpacked: Weights = {}
     for name, tensor in weights.items():
-        if ".c_" in name and tensor.ndim == 2:
+        if is_transposed(name) and tensor.ndim == 2:
             tensor = tensor.T
         if ".c_attn." in name:
             unpacked |= {
@@ -49,8 +53,14 @@ GPT2 = Family(
         "scale_attn_weights": True,
         "tie_word_embeddings": True,
     },
-    also="n_embd n_head n_inner n_layer n_ctx n_special predict_special_tokens reorder_and_upcast_attn is_decoder",
-    only={"scale_attn_by_inverse_layer_idx": False, "is_causal": True},
+    only={"scale_attn_by_inverse_layer_idx": False, "is_causal": True, "sliding_window": None},
+    aliases={
+        "hidden_size": "n_embd",
+        "num_attention_heads": "n_head",
+        "num_hidden_layers": "n_layer",
+        "max_position_embeddings": "n_positions",
+    },
+    is_transposed=is_transposed,
     prefix="transformer",
     tokenizer="GPT2Tokenizer",
     redundant=r"\.attn\.(masked_)?bias$",

@@ -24,6 +24,8 @@ def rotation(settings: Settings) -> dict[str, Any]:
     fields = {"default": {}, "llama3": _SLOWING}.get(kind)
     if fields is None or rope.pop("partial_rotary_factor") != 1 or rope.keys() != {"rope_theta", *fields}:
         raise InputError("unsupported_setting", name=name, value=settings[name])
+    if "original_max_position_embeddings" in settings:  # outside the others, it overrules the one among them
+        rope["original_max_position_embeddings"] = settings["original_max_position_embeddings"]
     found = {"rotary_base": rope["rope_theta"]} | {ours: rope[theirs] for theirs, ours in fields.items()}
     if fields and not rope["low_freq_factor"] < rope["high_freq_factor"]:
         raise InputError("bad_setting", name=name, value=settings[name])
@@ -66,9 +68,7 @@ LLAMA = Family(
         "mlp_bias": False,
         "tie_word_embeddings": False,
     },
-    also="hidden_size num_attention_heads head_dim num_key_value_heads intermediate_size num_hidden_layers"
-    " rope_scaling rope_parameters pretraining_tp is_llama_config is_decoder max_sequence_length",
-    only={"partial_rotary_factor": 1, "rope_interleaved": False, "is_causal": True},
+    only={"partial_rotary_factor": 1, "is_causal": True, "sliding_window": None},
     prefix="model",
     tokenizer="TokenizersBackend",
     redundant="inv_freq$",

@@ -6,13 +6,10 @@ from dataclasses import replace
 from transformer.checkpoints.families import llama
 from transformer.checkpoints.families.family import in_layers
 from transformer.checkpoints.files import Settings
-from transformer.errors import InputError
 from transformer.model.config import Config
 
 
 def like_llama(settings: Settings, stored: Collection[str]) -> Config:
-    if set(settings.get("layer_types", ())) - {"full_attention"}:
-        raise InputError("unsupported_setting", name="layer_types", value=sorted(set(settings["layer_types"])))
     return replace(llama.config(settings, stored), feed_forward_bias=False)
 
 
@@ -27,8 +24,7 @@ def qwen3(settings: Settings, stored: Collection[str]) -> Config:
 QWEN2 = replace(
     llama.LLAMA,
     defaults=llama.LLAMA.defaults | {"max_position_embeddings": 32_768, "num_key_value_heads": 32},
-    also=f"{llama.LLAMA.also} layer_types sliding_window max_window_layers",
-    only=llama.LLAMA.only | {"use_sliding_window": False, "use_mrope": False},
+    only={"partial_rotary_factor": 1, "is_causal": True, "use_sliding_window": False},
     config=qwen2,
     tokenizer="Qwen2Tokenizer",
     always_its_tokenizer=True,

@@ -64,9 +64,13 @@ T5 = Family(
         "relative_attention_max_distance": 128,
         "tie_word_embeddings": True,
     },
-    also="d_model d_kv d_ff num_heads num_layers num_decoder_layers dense_act_fn is_gated_act scale_decoder_outputs"
-    " n_positions",
-    only={"is_decoder": False},
+    only={"is_decoder": False, "is_causal": None, "sliding_window": None},
+    aliases={
+        "hidden_size": "d_model",
+        "num_attention_heads": "num_heads",
+        "num_hidden_layers": "num_layers",
+        "head_dim": "d_kv",
+    },
     prefix="transformer",
     tokenizer="T5Tokenizer",
     redundant=r"EncDecAttention\.relative_attention_bias",
