@@ -79,3 +79,16 @@ def save_tiny(family, folder, architecture=None, dtype=torch.float32, shard="1GB
     reference.to(dtype).save_pretrained(folder, max_shard_size=shard)
     tokenizer_of(tokens or family).save(str(folder / "tokenizer.json"))
     return kind.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+
+
+def adapted(reference, folder, save=None, **settings):
+    """Returns the model with a random LoRA adapter, which is saved alone in the folder."""
+    import peft
+
+    model = peft.get_peft_model(reference, peft.LoraConfig(r=4, lora_alpha=6, **settings)).eval()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.requires_grad:
+                parameter.normal_(std=0.2)
+    model.save_pretrained(folder, **save or {})
+    return model

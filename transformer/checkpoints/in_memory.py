@@ -23,10 +23,9 @@ def copy_of(module: nn.Module, tokenizer: Any) -> Model:
         raise InputError("not_loadable", kind=type(module).__name__)
     if not hasattr(tokenizer, "save_pretrained"):
         raise InputError("needs_tokenizer")
-    adapter_settings = [each.to_dict() for each in getattr(module, "peft_config", {}).values()]
-    for each in adapter_settings:
-        kind = getattr(each["peft_type"], "value", None)
-        adapters.require_plain_lora(each | {"peft_type": kind, "revision": None, "init_lora_weights": None})
+    for adapter in getattr(module, "peft_config", {}).values():
+        already_in_the_base = {"revision": None, "init_lora_weights": None}
+        adapters.require_plain_lora(adapter.to_dict() | already_in_the_base | {"peft_type": adapter.peft_type.value})
 
     name = theirs.config.name_or_path or type(theirs).__name__
     with TemporaryDirectory() as temporary:
@@ -38,7 +37,8 @@ def copy_of(module: nn.Module, tokenizer: Any) -> Model:
         family = pretrained.family_of(folder / "config.json")
         settings = files.read_json(folder / "config.json") | {"architectures": [type(theirs).__name__]}
         weights = {family.bare(each): tensor for each, tensor in _weights(theirs).items()}
-        notes = (Note("models.merged_adapter", {"base": name}),) if adapter_settings else ()
+        is_adapted = any(hasattr(each, "get_delta_weight") and not each.disable_adapters for each in theirs.modules())
+        notes = (Note("models.merged_adapter", {"base": name}),) if is_adapted else ()
         model = pretrained.assemble(name, settings, weights, folder, folder, notes)
     _require_same_results(model, theirs, tokenizer)
     return model

@@ -57,7 +57,7 @@ def untied(weights: files.Weights, family: Family, settings: files.Settings) -> 
 
 def load_pretrained(name: str, folder: Path, base: Path, tokenizer: Path) -> Model:
     """If `folder` holds only an adapter, the weights are in `base`. Otherwise the two are the same."""
-    if base != folder and adapters.is_in(base):
+    if adapters.base_of(folder) and adapters.is_in(base):
         raise InputError("adapter_as_base", base=base)
     family, settings = family_of(base / "config.json"), files.read_json(base / "config.json")
     weights = {family.bare(each): tensor for each, tensor in files.read_weights(base).items()}
