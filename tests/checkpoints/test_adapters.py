@@ -99,7 +99,7 @@ def test_an_adapter_brings_new_tokens(tmp_path):
         ({"lora_alpha": "big"}, "damaged"),
         ({"base_model_name_or_path": None}, "does not name the model"),
         ({"base_model_name_or_path": "/content/drive/base"}, "/content/drive/base, which was not found"),
-        ({"base_model_name_or_path": "adapter"}, "has an adapter too"),
+        ({"base_model_name_or_path": "./adapter"}, "has an adapter too"),
     ],
 )
 def test_other_adapters_are_refused_by_name(folders, settings, cause):

@@ -20,6 +20,7 @@ from transformer.views.sections.find_head import CLASSICS
 
 TEXT = "the cat saw the dog, and the dog saw a cat in 2020."
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 LLAMA_3 = {"rope_type": "llama3", "rope_theta": 30.0, "factor": 8.0, "original_max_position_embeddings": 40} | {
     "low_freq_factor": 1.0,
     "high_freq_factor": 4.0,
@@ -219,6 +220,35 @@ def test_real_checkpoints(name, kind, text, output):
     if tokenizer.chat_template:
         turn = tokenizer.apply_chat_template([{"role": "user", "content": text}], add_generation_prompt=True)
         assert model.run(text, max_new_tokens=0, chat=True).target_ids == turn["input_ids"]
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize(
+    ("name", "kind", "texts", "output"),
+    [
+        (
+            RERANKER,
+            "Sequence",
+            ["How many people live in Berlin?", "Berlin has 3.5 million inhabitants."],
+            r"[5-9]\.\d+",
+        ),
+        ("dslim/bert-base-NER", "Token", ["Anna lives in Berlin."], "B-PER O O B-LOC O"),
+    ],
+)
+def test_real_task_heads(name, kind, texts, output):
+    import transformers
+
+    model, theirs = (
+        transformer.load(name),
+        transformers.AutoTokenizer.from_pretrained(name)(*texts, return_tensors="pt"),
+    )
+    reference = getattr(transformers, f"AutoModelFor{kind}Classification").from_pretrained(
+        name, attn_implementation="eager"
+    )
+    trace = model.run(texts[0], pair=[*texts, None][1])
+    assert [trace.source_ids] == theirs.input_ids.tolist()
+    assert_agrees(trace, reference, 1e-4, **theirs)
+    assert re.fullmatch(output, trace.output)
 
 
 @pytest.mark.hub

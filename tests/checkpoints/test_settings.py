@@ -19,7 +19,7 @@ NO_EFFECT = re.compile(
     | .*(dropout|pdrop).* | init(ializer)?_.* | gradient_checkpointing | pretraining_tp  # training
     | use_cache | chunk_size_feed_forward | reorder_and_upcast_attn | output_.* | return_dict  # how it is computed
     | (bos|eos|pad|decoder_start)_token_id | id2label | label2id | num_labels | problem_type  # read with the vocabulary
-    | vision_.* | text_(config|encoder) | decoder | generator | kv_sharing_modes | num_kv_shared_layers  # other families
+    | vision_.* | text_(config|encoder) | decoder | generator | kv_sharing_modes | num_kv_shared_layers  # not ours
     | sinusoidal_pos_embds | max_window_layers  # the sines are stored; windows are refused by their switch
     | summary_.* | is_encoder_decoder | is_gated_act | layer_types  # a head that is not run; or implied by others
     """,

@@ -102,7 +102,9 @@ def base_folder(adapter: Path) -> Path | None:
     if base is None:
         return None
     if hub_cache.id_of(adapter) is None:  # one from the Hub may not name a folder of this computer
-        for start in (Path(), *adapter.absolute().parents[:2]):
+        # A bare name is not looked for nearby, where a fine-tuned model might be named after its base.
+        nearby = adapter.absolute().parents[:2] if base.startswith(".") else ()
+        for start in (Path(), *nearby):
             if isdir(folder := start / expanduser(base)):
                 return folder
     if is_a_path(base):
