@@ -37,5 +37,5 @@ def losses(folder: Path) -> "pd.Series[float]":
         if (path := each / TRAINER_STATE).is_file():
             with files.reading(path):
                 log = files.read_json(path)["log_history"]
-                return pd.Series({int(row["step"]): row["loss"] for row in log if "loss" in row}, dtype=float)
+                return pd.Series({int(row["step"]): row["loss"] for row in log if "loss" in row}, dtype=float).dropna()
     return pd.Series(dtype=float)

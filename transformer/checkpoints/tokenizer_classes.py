@@ -26,7 +26,7 @@ def kind_of(tokenizer: Tokenizer) -> str:
     return type(tokenizer.model).__name__
 
 
-def frame(tokenizer: Tokenizer, first: str | None, last: str | None, between: int = 1) -> None:
+def frame(tokenizer: Tokenizer, first: str | None, last: str | None, *, between: int = 1) -> None:
     """Between the two texts of a pair, `last` stands `between` times."""
     ends = [(each, tokenizer.token_to_id(each)) for each in (first, last) if each]
     for token, number in ends:

@@ -20,7 +20,7 @@ from transformer.trace.trace import Trace
 def scored_tokens(trace: Trace) -> tuple[int, list[int]]:
     """The first position whose prediction is scored, and the baseline's token at it and each one after."""
     if not trace.target_ids or "logits" not in trace:
-        return 0, trace["logits"][0].argmax(dim=-1).tolist() if "logits" in trace else []
+        return 0, trace["logits"][0].argmax(dim=-1).tolist() if "probabilities" in trace else []
     first = trace.transcript.given - 1
     return first, trace.transcript.following.ids[first:]
 
@@ -47,7 +47,9 @@ def compare(model: Model, baseline: Trace, edits: Edits) -> Comparison:
         output = model.spell(written.ids)
     else:
         output = model.fill_masks(transcript.source, edited.steps)
-    scored = [token_log_probabilities(run["logits"], baseline).exp() for run in (baseline, edited) if "logits" in run]
+    scored = [
+        token_log_probabilities(run["logits"], baseline).exp() for run in (baseline, edited) if "probabilities" in run
+    ]
     # A sum is finite if all its terms are. Masked scores are −∞ by design.
     overflown = (
         name for name, step in edited.steps.items() if step.address.role != "masked" and not step.value.sum().isfinite()

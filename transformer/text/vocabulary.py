@@ -82,13 +82,11 @@ class Vocabulary:
         text = self._checked(text)
         if framed and self.reading.chat:
             return self._as_a_turn(text)
-        texts = [self.in_known_case(text) if framed else text]
-        if framed and self.reading.pair is not None:
-            texts.append(self._checked(self.reading.pair))
-        encoding = self._reader.encode(*texts, add_special_tokens=framed)
+        pair = self._checked(self.reading.pair) if framed and self.reading.pair is not None else None
+        encoding = self._reader.encode(self.in_known_case(text) if framed else text, pair, add_special_tokens=framed)
         if all(encoding.special_tokens_mask):
             raise InputError("empty_text")
-        return self._labelled(encoding, [text, *texts[1:]])
+        return self._labelled(encoding, [text, pair or ""])
 
     def _checked(self, text: str) -> str:
         """In the model's spelling."""

@@ -25,6 +25,8 @@ EXAMPLES = {
     ],
     "masks": [Example(IT_AND_DOG), Example("The cat drank the [MASK]."), Example("我有一只[MASK]。")],
     "labels": [Example("This film is not bad at all."), Example("I wanted to like it, but I fell asleep.")],
+    "tags": [Example("Anna flew from Berlin to New York.")],
+    "score": [Example("How many people live in Berlin?")],
     "prompts": [Example("The dog didn't go because it was"), Example("One, two, three, four,")],
     "tasks": [Example("translate English to German: I have a cat.", "Ich habe eine Katze.")],
 }
@@ -33,6 +35,8 @@ EXAMPLES = {
 def examples_for(model: Model) -> list[Example]:
     """By what it does, whatever its family."""
     config, vocabulary = model.config, model.vocabulary
+    if config.output == "tagger" or config.gives_one_score:
+        return EXAMPLES["score" if config.gives_one_score else "tags"]
     if model.family == "glass" or config.classes:
         return EXAMPLES["labels" if config.classes else "glass"]
     if config.decoder_layers:

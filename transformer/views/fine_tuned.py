@@ -1,7 +1,5 @@
 """Under the bar, for people's own models: how one was loaded, its tags or its score, and a second sentence."""
 
-from collections.abc import Iterator
-
 from transformer.views import blocks, controls
 from transformer.views.blocks import Block
 from transformer.views.digits import isolated
@@ -37,11 +35,16 @@ def _tags(visit: Visit, remarks: str) -> Block:
     return blocks.output(say("models.tags"), listed or say("models.no_tags", tag=NO_TAG), f"{rest} {remarks}".strip())
 
 
-def about_the_model(visit: Visit, typed: Link) -> Iterator[Block]:
-    """`typed` is the run as the visitor gave it. The second sentence stays in its box even if it cannot run."""
-    model, say = visit.library.model(visit.run.model), visit.say
-    if model.vocabulary.reads_pairs and (model.config.output == "classifier" or typed.get("pair")):
-        hint = say("models.pair_hint")
-        yield blocks.row(controls.textbox(typed, "pair", say("models.pair"), placeholder=hint).block, key="pair")
-    if model.notes and visit.run.snapshot is None:
-        yield blocks.text(" ".join(note.message(visit.language) for note in model.notes), "aside")
+def second_sentence(visit: Visit, typed: Link) -> Block | None:
+    """`typed` is the run as the visitor gave it, so the box keeps a sentence that cannot run."""
+    model, say = visit.model, visit.say
+    if not (model.vocabulary.reads_pairs and (model.config.output == "classifier" or typed.get("pair"))):
+        return None
+    box = controls.textbox(typed, "pair", say("models.pair"), placeholder=say("models.pair_hint"), clears=["patch"])
+    return blocks.row(box.block, key="pair")
+
+
+def model_notes(visit: Visit) -> Block | None:
+    if not visit.model.notes or visit.run.snapshot is not None:
+        return None
+    return blocks.text(" ".join(note.message(visit.language) for note in visit.model.notes), "aside")

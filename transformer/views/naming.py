@@ -99,7 +99,9 @@ def lesson(trace: Trace, name: str) -> str:
         statistic = trace.steps.get(address.beside("mean").name)
         return "rms_normalized" if statistic is None else f"{statistic.operation.kind}_normalized"
     if own in ("logits", "probabilities") and not trace.target_ids:
-        return f"label_{own}" if "output_layer.first" in trace else f"masked_word_{own}"
+        if "output_layer.first" in trace:
+            return f"label_{own}" if "probabilities" in trace else "score_logits"
+        return f"masked_word_{own}" if "output_layer.hidden" in trace else f"tag_{own}"
     if own == "output_layer_activation" and "output_layer.first" in trace:
         return "pooled_activation"
     if own == "position_ids" and trace[name][0, 0]:

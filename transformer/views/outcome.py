@@ -10,6 +10,7 @@ from transformer.views import blocks, controls
 from transformer.views.blocks import Block
 from transformer.views.caveats import has_learned
 from transformer.views.examples import example_of
+from transformer.views.fine_tuned import task_output
 from transformer.views.link import Link
 from transformer.views.naming import NEXT_WORD
 from transformer.views.page import model_output
@@ -26,9 +27,11 @@ def outcome(visit: Visit) -> Iterator[Block | None]:
     transcript, remarks = trace.transcript, " ".join(_remarks(visit))
     if "logits" not in trace:
         yield blocks.output("", "", f"{say('shell.encoder_only')} {remarks}".strip())
+    elif model.config.classes:
+        yield task_output(visit, remarks)
     elif not trace.target_ids:
         mask = model.vocabulary.special.get(model.vocabulary.mask or -1, "")
-        label = say("shell.label") if model.config.classes else f"{mask} =" if trace.output else ""
+        label = f"{mask} =" if trace.output else ""
         hint = say("shell.type_mask", mask=mask) if mask and not trace.output else ""
         yield blocks.output(label, trace.output, f"{hint} {remarks}".strip())
     elif transcript.forced:

@@ -13,7 +13,20 @@ from transformer.views.link import Link, whole_number
 WIDEST_BEAM = 5
 
 DECODING = ("picks", "temperature", "top_k", "top_p", "seed", "beams")
-FIELDS = ("model", "text", "target", *DECODING, "off", "donor", "patch", "snapshot", "taught", "controls", "chat")
+FIELDS = (
+    "model",
+    "text",
+    "target",
+    *DECODING,
+    "off",
+    "donor",
+    "patch",
+    "snapshot",
+    "taught",
+    "controls",
+    "chat",
+    "pair",
+)
 
 
 def read_tokens(link: Link, name: str, model: Model) -> tuple[int, ...]:
@@ -30,7 +43,9 @@ def read_run(link: Link, name: str, model: Model) -> Run:
     if taught is None:
         link.mistaken("taught", "")
     offered = {"controls": model.vocabulary.with_controls, "chat": model.vocabulary.template}
-    reading = Reading(*(link.choice(way, (False, True) if each else (False,)) for way, each in offered.items()))
+    controls, chat = (link.choice(way, (False, True) if each else (False,)) for way, each in offered.items())
+    pair = link.get("pair") if model.vocabulary.reads_pairs and link.get("pair").strip() else None
+    reading = Reading(controls, chat, pair)
     run = replace(_as_shipped(link, name, model), reading=reading)
     return replace(
         run,
@@ -71,7 +86,7 @@ def run_values(run: Run) -> dict[str, str]:
     link.write(model=run.model, text=run.text, target=run.target, picks=run.picks or None, off=run.off or None)
     link.write(beams=run.beams if run.beams > 1 else None)
     link.write(snapshot=run.snapshot, taught=lessons.as_text(run.lessons) if run.lessons else None)
-    link.write(controls=run.reading.control_tokens or None, chat=run.reading.chat or None)
+    link.write(controls=run.reading.control_tokens or None, chat=run.reading.chat or None, pair=run.reading.pair)
     if run.patch:
         link.write(donor=run.patch.donor, patch=run.patch[1:])
     if sampling.temperature:

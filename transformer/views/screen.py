@@ -15,6 +15,7 @@ from transformer.views.badges import badges
 from transformer.views.bar import bar
 from transformer.views.course.navigation import navigation
 from transformer.views.examples import example_of, examples_for
+from transformer.views.fine_tuned import model_notes, second_sentence
 from transformer.views.link import FORMAT, Link
 from transformer.views.outcome import outcome
 from transformer.views.page import Page, section
@@ -22,7 +23,7 @@ from transformer.views.panel import Payload
 from transformer.views.run_link import read_run, run_values
 from transformer.views.visit import Library, Visit
 
-WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught", "controls", "chat"))
+WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught", "controls", "chat", "pair"))
 OF_THE_MODEL = ("token", "answer", "against", "why")
 OF_THE_SENTENCE = (*OF_THE_MODEL, "look_up", "other", "explained", "climb", "sweep", "word")
 
@@ -56,7 +57,9 @@ def answer(request: Request, pages: Mapping[str, Page], library: Library) -> Pay
         navigation(visit, pages, name),
         bar(visit, typed),
         *arrival.problems,
+        second_sentence(visit, typed),
         *(outcome(visit) if visit.runs else ()),
+        model_notes(visit),
         badges(visit),
         key="top",
     )

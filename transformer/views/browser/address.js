@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Changes, Spot, Values } from "./types" */
 
-export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught", "controls", "chat"];
+export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught", "controls", "chat", "pair"];
 const ON_EVERY_PAGE = ["lang", "notation", "code", "_taught"];
 const OF_A_STEP = ["step", "tour", "layer", "head", "cell"]; // released links to the walkthrough are at the root
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only

@@ -25,6 +25,7 @@ def rank_heads(visit: Visit) -> Iterator[Block]:
     if "logits" not in trace:
         yield blocks.text(say("what_if.no_predictions", model=visit.run.model), "notice")
         return
+    model.require_output()
     require_short(trace)
     yield blocks.text(say("what_if.rank_text", tokens=scored_text(visit)))
     count = len(trace.heads())
