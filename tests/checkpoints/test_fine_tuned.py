@@ -1,5 +1,6 @@
 """The output folder of a real Trainer, and task heads in the app."""
 
+import re
 import shutil
 
 import pytest
@@ -53,7 +54,7 @@ def test_the_replay_shows_the_fine_tuning(trained, monkeypatch):
     screen = Screen("learning", part="replay", model=offered(out, monkeypatch), text=TEXT, at=4)
     assert screen.words.count("last checkpoint, checkpoint-12") == 1
     assert screen.outputs == [transformer.load(out, snapshot=step).run(TEXT).output for step in (None, 4)]
-    line, dots = screen["replay-loss"]["data"]
+    line, dots = screen["replay-loss"]["figure"]["data"]
     assert line["y"] == [row["loss"] for row in trainer.state.log_history if "loss" in row]
     assert dots["x"] == [4, 8, 12]
 
@@ -86,7 +87,9 @@ def test_a_score_for_a_pair_on_every_page(tmp_path, monkeypatch):
     for page, part in EVERY_PART:
         screen = Screen(page, part=part, model=tmp_path, text="the cat", pair="a dog", step="logits")
         assert screen.outputs[0] == f"{trace['logits'].item():.4f}", (page, part)
-        assert all("gives one score" in problem for problem in screen.problems), (page, part)
+        assert all(re.search("gives one score|no decoder", each) for each in screen.problems), (page, part)
+    edited = Screen("what_if", model=tmp_path, text="the cat", pair="a dog", off="positions")
+    assert edited.outputs[1] == f"{trace['logits'].item():.4f}" != edited.outputs[2]
     too_long = Screen("walkthrough", model=tmp_path, text="the cat", pair="dog " * 600)
     assert "limit" in too_long.problems[0]
     assert too_long.link["pair"] == "dog " * 600
@@ -100,4 +103,4 @@ def test_tags_on_every_page(tmp_path, monkeypatch):
     for page, part in EVERY_PART:
         screen = Screen(page, part=part, model=tmp_path, text="the cat saw", step="probabilities")
         assert screen.outputs[0].count("→") == len(tags) - tags.count("O") > 0, (page, part)
-        assert not screen.problems or part == "patch", (page, part)
+        assert all("no decoder" in each or part == "patch" for each in screen.problems), (page, part)

@@ -83,7 +83,7 @@ def effects(visit: Visit, off: tuple[str, ...]) -> Iterator[Block]:
     if (trace.target_ids and "logits" in trace) or trace.output:
         outputs = {"baseline": visit.library.trace(visit.run.free()).output, "edited": result.output}
         yield blocks.columns(*(model_output(visit, say(f"what_if.{key}"), each) for key, each in outputs.items()))
-        if off and model.trained:
+        if off and model.trained and result.probabilities.numel():
             yield from verdict(visit, off, result, outputs["baseline"])
 
     heads = {head_switch(each): each for each in trace.heads()}
