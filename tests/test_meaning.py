@@ -2,8 +2,8 @@
 
 import copy
 import random
+import warnings
 
-import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -11,8 +11,11 @@ from captum.attr import IntegratedGradients
 
 import transformer
 from tests.checkpoint_makers import save_tiny
+from tests.some_models import only
 from transformer import InputError
-from transformer.running import varying
+from transformer.running import attribution, varying
+
+CAT, DOG = "我有一只猫。", "我有一只狗。"
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +24,7 @@ def gpt2(tmp_path_factory):
     return save_tiny("gpt2", folder), transformer.load(folder)
 
 
+@only("zh-en", "bert", "t5", "llama", "classifier")
 def test_the_lens_runs_from_the_input_to_the_real_output(any_model):
     trace = any_model.run("the cat saw")
     lens, config = trace.lens(), any_model.config
@@ -44,38 +48,137 @@ def test_the_lens_equals_that_on_the_hidden_states_of_transformers(gpt2):
             torch.testing.assert_close(trace.lens()[name], expected)
 
 
-@pytest.mark.parametrize("family", ["gpt2", "t5", "bert", "llama"])
-def test_attribution_equals_captums_on_the_model_of_transformers(family, tmp_path):
+@pytest.mark.filterwarnings("ignore:Integrated Gradients")
+@pytest.mark.parametrize(
+    ("family", "target", "against"),
+    [
+        ("gpt2", " dog", None),
+        ("t5", " dog", None),
+        ("bert", "dog", "cat"),
+        ("llama", " dog", 7),
+        ("classifier", [1], 0),
+    ],
+)
+def test_attribution_equals_captums_on_the_model_of_transformers(family, target, against, tmp_path):
     reference, model = save_tiny(family, tmp_path), transformer.load(tmp_path)
-    target = None if family == "bert" else " dog"
-    trace, ours = model.run("the cat saw", target), model.attribute("the cat saw", target)
+    text = "the [MASK] saw" if family == "bert" else "the cat saw"
+    trace = model.run(text, target if model.config.decoder_layers else None)
+    ours = model.attribute(text, target, against, points=32)
+    read = trace.source_ids or trace.target_ids
     table = reference.get_input_embeddings().weight.detach()
-    embeddings = table[trace.source_ids or trace.target_ids][None]
-    written = trace.transcript.following.ids or trace["logits"][0].argmax(dim=-1).tolist()
-    assert ours.shape == (len(written), embeddings.shape[1])
+    embeddings = table[read][None]
+    assert ours.shape == (trace["logits"].shape[1], len(read))
+    if family == "bert":
+        against, rows = (
+            model.vocabulary.tokenizer.token_to_id(against),
+            {2: model.vocabulary.tokenizer.token_to_id(target)},
+        )
+    else:
+        written = trace.transcript.following.ids or target
+        rows = {position: written[position] for position in (len(written) // 2, len(written) - 1)}
 
-    def log_p(x, position):
+    def score(x, position):
         fed = {"decoder_input_ids": torch.tensor([trace.target_ids] * len(x))} if family == "t5" else {}
-        return reference(inputs_embeds=x, **fed).logits[:, position].log_softmax(dim=-1)
+        logits = reference(inputs_embeds=x, **fed).logits
+        logits = logits if family == "classifier" else logits[:, position]
+        return logits.log_softmax(dim=-1) if against is None else logits - logits[:, against, None]
 
-    start = table.mean(dim=0).expand_as(embeddings) * (family in ("t5", "llama"))
-    for position in (1, len(written) - 1):
-        theirs = IntegratedGradients(log_p).attribute(embeddings, start, written[position], position, n_steps=32)
-        torch.testing.assert_close(ours[position], theirs[0].sum(dim=-1).float(), atol=2e-3, rtol=2e-3)
+    kept = torch.tensor([token in model.vocabulary.special for token in read])[:, None]
+    start = torch.where(kept, embeddings, table.mean(dim=0) * (family in ("t5", "llama")))
+    for position, token in rows.items():
+        theirs = IntegratedGradients(score).attribute(embeddings, start, token, position, n_steps=32)
+        expected = theirs[0].sum(dim=-1).float()
+        assert expected.any()
+        torch.testing.assert_close(ours[position], expected, atol=2e-3 * expected.abs().max(), rtol=0)
 
 
+def rises(model, text, target):
+    """Of ln p at each position, between two ordinary runs: one with all but the control tokens blank, and one whole."""
+    whole = model.run(text, target)
+    read = whole.transcript.source or whole.transcript.target
+    blank = model.network.embedding.weight.mean(dim=0) * (model.config.positions == "none")
+    edit = {f"{whole.stacks[0]}.embedding": lambda x: torch.where(torch.tensor(read.control)[:, None], x, blank)}
+    tokens = torch.tensor(whole.transcript.following.ids or whole["logits"][0].argmax(dim=-1).tolist())[:, None]
+    after, before = (
+        each["logits"][0].log_softmax(dim=-1).gather(1, tokens)[:, 0]
+        for each in (whole, model.run(text, target, edits=edit))
+    )
+    return (after - before).tolist()
+
+
+@pytest.mark.filterwarnings("error:Integrated Gradients")
 def test_the_parts_add_up_and_the_cat_comes_from_its_character(model, trace):
-    parts = model.attribute("我有一只猫。", points=200)
-    row = trace.transcript.following.labels.index("cat")
-    assert trace.source_tokens[parts[row].argmax()] == "猫"
-    blank = model.run("我有一只猫。", trace.output, edits={"encoder.embedding": torch.zeros_like})
-    cell = (0, row, trace.transcript.following.ids[row])
-    rise = trace["probabilities"][cell].log() - blank["probabilities"][cell].log()
-    assert parts[row].sum().item() == pytest.approx(rise.item(), abs=0.05)
+    parts = model.attribute(CAT)
+    assert parts.sum(dim=1).tolist() == pytest.approx(rises(model, CAT, trace.output), rel=0.05, abs=0.05)
+    assert trace.source_tokens[parts[3].argmax()] == "猫"
+    assert not parts[:, -1].any()  # the end token
     assert "<th>猫</th>" in parts._repr_html_()
     assert type(parts * 2) is torch.Tensor
     assert torch.equal(copy.deepcopy(parts), parts)
     assert all(weight.grad is None for weight in model.network.parameters())
+
+
+@pytest.mark.hub
+@pytest.mark.filterwarnings("error:Integrated Gradients")
+def test_not_and_bad_lead_on_a_real_sentiment_model():
+    model = transformer.load("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    text = "The film was not bad at all."
+    parts, reversed_ = model.attribute(text), model.attribute(text, "negative", against="positive")
+    assert parts.sum(dim=1).tolist() == pytest.approx(rises(model, text, None), rel=0.05)
+    for row in (parts[0], -reversed_[0]):
+        assert {parts.read[at] for at in row.topk(2).indices} == {"not", "bad"}
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("name", ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_the_parts_add_up_on_real_language_models(name):
+    model, text = transformer.load(name), "The capital of France is"
+    trace = model.run(text, " Paris")
+    integral = attribution.integrate(model.network, trace, attribution.Explained(4, trace.target_ids[5]))
+    assert integral.converged
+    assert integral.parts.sum().item() == pytest.approx(rises(model, text, " Paris")[4], rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_refining_finds_a_jump_wherever_it_is(seed):
+    middle = random.Random(seed).uniform(0.1, 0.9)
+
+    def measure(along):
+        jump = (2000 * (along - middle)).sigmoid()
+        return 5 * jump + along, torch.stack([5 * 2000 * jump * (1 - jump), torch.ones_like(along)], dim=1)
+
+    integral = attribution.refined(measure, 100)
+    assert integral.converged
+    assert integral.parts.tolist() == pytest.approx([5, 1], rel=0.06)
+    assert not attribution.refined(measure, 18).converged
+
+
+def test_too_few_points_give_a_warning_and_enough_give_none(model):
+    with pytest.warns(RuntimeWarning, match="did not converge.*“cat”"):
+        model.attribute(CAT, points=1)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        model.attribute(CAT, points=32)
+
+
+@pytest.mark.filterwarnings("ignore:Integrated Gradients")
+def test_why_this_and_not_that_is_the_difference_of_two_explanations(model):
+    cat, dog = (model.attribute(CAT, f"I have a {word}", points=16)[3] for word in ("cat", "dog"))
+    contrast = model.attribute(CAT, "I have a cat", against="dog", points=16)
+    torch.testing.assert_close(contrast[3], cat - dog, atol=1e-4, rtol=1e-4)
+    assert "<th>cat − dog</th>" in contrast._repr_html_()
+    with pytest.raises(InputError, match=r"one token.* a \| dog"):
+        model.attribute(CAT, against="a dog")
+
+
+@only("classifier")
+def test_a_label_is_chosen_by_its_name(any_model):
+    names = [any_model.spell([label]) for label in range(2)]
+    by_name = any_model.attribute("the cat", f" {names[1].upper()} ", names[0])
+    assert by_name.any()
+    torch.testing.assert_close(by_name, -any_model.attribute("the cat", [0], 1))
+    with pytest.raises(InputError, match=f"labels: {names[0]}"):
+        any_model.attribute("the cat", "maybe")
 
 
 def test_patching_equals_hooks_on_the_model_of_transformers(gpt2):
@@ -98,6 +201,40 @@ def test_patching_equals_hooks_on_the_model_of_transformers(gpt2):
                 logits = reference(own).logits[0, -1]
             expected = (logits[tokens[1]] - logits[tokens[0]] - start) / (goal - start)
             assert table.loc["decoder.0.feed_forward.residual", position] == pytest.approx(expected.item(), abs=1e-3)
+
+
+def test_patching_heads_with_chosen_answers_equals_hooks_on_the_model_of_transformers(gpt2):
+    reference, model = gpt2
+    texts, (answer, against) = ("abcd", "axcd"), (model.vocabulary.tokenizer.token_to_id(each) for each in "yz")
+    table = model.patch(*texts, "heads", answer="y", against="z")
+    assert (table.shape, table.columns.name) == ((2, 4), "head")
+
+    @torch.no_grad()
+    def lead(text, mixing, hook):
+        with mixing.register_forward_pre_hook(lambda _, arguments: hook(arguments[0].unflatten(-1, (4, -1)))):
+            logits = reference(torch.tensor([model.read(text)[1].ids])).logits[0, -1]
+        return (logits[answer] - logits[against]).item()
+
+    for layer, block in enumerate(reference.transformer.h):
+        seen = []
+        start, goal = (lead(text, block.attn.c_proj, seen.append) for text in texts)
+        for head in range(4):
+
+            def borrow(heads, head=head, lent=seen[1]):
+                heads[:, :, head] = lent[:, :, head]
+
+            expected = (lead(texts[0], block.attn.c_proj, borrow) - start) / (goal - start)
+            assert table.loc[f"decoder.{layer}.self_attention.heads", head] == pytest.approx(expected, abs=1e-3)
+    assert table._repr_html_().count("<tr>") == 3
+
+
+def test_chosen_answers_are_compared_where_a_translation_has_one(model):
+    """The outputs part at their first token already."""
+    pair = model.contrast(CAT, "他有一只狗。", answer="dog")
+    assert (pair.position, pair.labels, pair.own.target_tokens) == (3, ["cat", "dog"], ["<s>", "He", "has", "a"])
+    assert model.contrast(CAT, "他有一只狗。", "dog", "cat").donor.target_tokens == ["<s>", "I", "have", "a"]
+    assert model.contrast(CAT, "他有一只狗。").labels == ["I", "He"]
+    assert model.patch(CAT, DOG, "encoder.input", "cat", "dog").equals(model.patch(CAT, DOG, "encoder.input"))
 
 
 def test_every_patch_equals_an_edited_run(model, monkeypatch):
@@ -128,7 +265,12 @@ def test_every_patch_equals_an_edited_run(model, monkeypatch):
     [
         ("我有一只大猫。", {}, "has 7 .* the other 8"),
         ("我有一只猫。", {}, "writes the same"),
-        ("我有一只狗。", {"steps": ["encoder.0"]}, "encoder.input|encoder.0"),
+        (DOG, {"steps": ["encoder.0"]}, "encoder.input|encoder.0"),
+        (DOG, {"steps": ["encoder.input", "encoder.0.self_attention.heads"]}, "either heads or positions"),
+        (DOG, {"answer": "cat", "against": " cat"}, "same token"),
+        (DOG, {"answer": "饕"}, "one token"),
+        (DOG, {"answer": 10**6}, "whole number"),
+        (CAT, {"answer": "cat", "against": "dog"}, "no change to trace"),
     ],
 )
 def test_a_patch_that_has_no_meaning_is_refused(model, donor, options, message):
@@ -153,34 +295,3 @@ def test_what_people_try_in_python_gets_a_short_answer(model, trace, tmp_path):
             transformer.load(name)
     with pytest.raises(InputError):
         transformer.load_trace(tmp_path / "cat.safetensors").lens()
-
-
-def test_anybodys_attention_is_taken_as_it_comes(gpt2):
-    layers = gpt2[0](torch.tensor([[1, 2, 3]]), output_attentions=True).attentions
-    for weights, count in [
-        (layers, 8),
-        (layers[0], 4),
-        (layers[0][0].bfloat16(), 4),
-        (np.eye(3), 1),
-        ([[1, 0, 0]] * 3, 1),
-    ]:
-        assert len(transformer.show_attention(weights, list("abc")).trace.heads()) == count
-    view = transformer.show_attention(np.full((2, 3), 0.25), ["<b>", "y"], key_tokens=list("abc"))
-    assert "<td>&lt;b&gt;</td><td>0.25</td>" in view._repr_html_()
-
-
-@pytest.mark.parametrize(
-    ("weights", "tokens", "message"),
-    [
-        (np.ones(3), "abc", r"shape \[3\]"),
-        ((torch.ones(2, 4, 3, 3),) * 2, ["a"] * 3, r"shape \[2, 2, 4, 3, 3\]"),
-        (np.ones((2, 3)), ["a"] * 3, r"shape \[2, 3\], but there are 3 tokens"),
-        (np.ones((3, 3)), "a b c", "list of strings"),
-        (-np.ones((1, 1)), ["a"], "after the softmax"),
-        ([torch.ones(2, 2), torch.ones(3, 3)], ["a"], "of one shape"),
-        (None, ["a"], "shape"),
-    ],
-)
-def test_wrong_attention_is_named(weights, tokens, message):
-    with pytest.raises(InputError, match=message):
-        transformer.show_attention(weights, tokens)

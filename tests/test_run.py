@@ -9,6 +9,7 @@ import torch
 
 import transformer
 from tests.sentences import AWKWARD, TOO_LONG
+from tests.some_models import EVERY_KIND_OF_STEP, only
 from transformer import InputError
 from transformer.checkpoints.loading import TWINS
 from transformer.running.decoding import beam_search
@@ -16,6 +17,8 @@ from transformer.running.predictor import Predictor
 from transformer.trace.address import Address
 
 CAT = "我有一只猫。"
+TOKENIZERS = ("zh-en", "pocket", "bert", "gpt2", "t5")  # one model for each kind
+DECODERS = ("zh-en-batchnorm", "gpt2", "t5", "qwen3")  # one for each way of marking positions
 
 
 def same_numbers(first, second):
@@ -40,6 +43,7 @@ def test_the_promised_step_names(trace):
     assert list(trace)[-2:] == ["logits", "probabilities"]
 
 
+@only("zh-en", "bert", "t5", "qwen3")
 def test_a_name_is_made_from_its_address_and_a_saved_one_reads_back(any_model):
     for name, step in any_model.run("the cat").steps.items():
         assert (step.address.name, Address.parse(name)) == (name, step.address)
@@ -60,6 +64,7 @@ def test_bundled_models_are_within_their_size(name):
 
 
 @pytest.mark.parametrize("text", AWKWARD.values(), ids=AWKWARD)
+@only(*TOKENIZERS)
 def test_awkward_text_runs_with_a_readable_label_for_each_token(any_model, text):
     trace = any_model.run(text)
     stack = "encoder" if trace.source_ids else "decoder"
@@ -74,6 +79,7 @@ def test_pieces_of_a_character_are_marked(model):
     assert model.run("我爱饕").source_tokens == ["我", "爱", "饕[1/3]", "饕[2/3]", "饕[3/3]", "</s>"]
 
 
+@only(*TOKENIZERS)
 def test_typed_text_is_never_a_control_token(any_model):
     vocabulary = any_model.vocabulary
     typed = " ".join(name for token, name in vocabulary.special.items() if token != vocabulary.mask)
@@ -101,12 +107,14 @@ def test_ways_of_typing_give_the_same_result(model, typed, plain):
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "\u3000"])
+@only("zh-en", "bert")
 def test_empty_text_asks_for_a_sentence(any_model, text):
     with pytest.raises(InputError, match="Type a sentence"):
         any_model.run(text)
 
 
 @pytest.mark.parametrize("text", TOO_LONG.values(), ids=TOO_LONG)
+@only("zh-en", "bert", "gpt2")
 def test_too_long_a_text_names_the_limit(any_model, text):
     with pytest.raises(InputError, match=rf"limit.* ({any_model.max_tokens}|10,000)"):
         any_model.run(text)
@@ -138,6 +146,7 @@ def test_free_and_forced_runs_agree(model, trace):
 
 
 @pytest.mark.parametrize("setting", [{}, {"temperature": 0}, {"top_k": 1}, {"beams": 1}, {"top_p": 0, "seed": 4}])
+@only("zh-en", "gpt2")
 def test_settings_that_equal_greedy(any_model, setting):
     assert any_model.run("the cat", **setting) == any_model.run("the cat")
 
@@ -159,10 +168,11 @@ def test_bad_settings_are_named(model, setting):
         model.run(CAT, **setting)
 
 
+@only(*DECODERS)
 def test_reusing_keys_and_values_equals_the_plain_way(any_model):
     trace = any_model.run("the cat saw the dog")
     predict = Predictor(any_model.network, trace.source_ids)
-    for length in range(trace.transcript.given, len(trace.target_ids) + 1) if trace.target_ids else ():
+    for length in range(trace.transcript.given, len(trace.target_ids) + 1):
         prefix = trace.target_ids[:length]
         torch.testing.assert_close(predict(prefix), predict.whole(prefix), atol=1e-4, rtol=1e-4)
 
@@ -175,11 +185,13 @@ def test_an_edit_lasts_for_one_run_and_one_thread(model, trace):
     assert all(torch.equal(run["encoder.input"], trace["encoder.embedding"]) for run in runs[::2])
 
 
+@only("zh-en-batchnorm", "bert", "t5", "qwen3")
 def test_an_identity_edit_changes_nothing(any_model):
     trace = any_model.run("the cat")
     assert same_numbers(any_model.run("the cat", edits=dict.fromkeys(trace, lambda x: x)), trace)
 
 
+@only(*EVERY_KIND_OF_STEP)
 def test_neither_edits_nor_the_trace_can_reach_the_model(any_model):
     weights = {name: tensor.clone() for name, tensor in any_model.network.state_dict().items()}
     trace = any_model.run("the cat")
@@ -203,15 +215,15 @@ def test_bad_edits_are_named(model, edits, cause):
         model.run(CAT, edits=edits)
 
 
+@only(*DECODERS)
 def test_beams_in_one_batch_equal_beams_one_at_a_time_and_keep_the_prompt_once(any_model):
     source, given = any_model.read("the cat saw the dog")
-    if given:
-        predict = Predictor(any_model.network, source.ids)
-        with torch.inference_mode():
-            batched = beam_search(predict.many, given.ids, (), 5, 4)
-            singly = beam_search(lambda each: torch.stack(list(map(predict.whole, each))), given.ids, (), 5, 4)
-        assert [branch.score for branch in batched.rounds[-1]] == pytest.approx(
-            [branch.score for branch in singly.rounds[-1]], abs=1e-3
-        )
-        assert {each.shape[::2] for each in predict.cache.own.values()} == {(4, 4)}
-        assert {len(each) for each in predict.cache.shared.values()} == {1}
+    predict = Predictor(any_model.network, source.ids)
+    with torch.inference_mode():
+        batched = beam_search(predict.many, given.ids, (), 5, 4)
+        singly = beam_search(lambda each: torch.stack(list(map(predict.whole, each))), given.ids, (), 5, 4)
+    assert [branch.score for branch in batched.rounds[-1]] == pytest.approx(
+        [branch.score for branch in singly.rounds[-1]], abs=1e-3
+    )
+    assert {each.shape[::2] for each in predict.cache.own.values()} == {(4, 4)}
+    assert {len(each) for each in predict.cache.shared.values()} == {1}

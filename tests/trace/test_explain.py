@@ -3,6 +3,7 @@ import random
 import pytest
 import torch
 
+from tests.some_models import EVERY_KIND_OF_STEP, only
 from transformer import InputError
 from transformer.trace import operations
 from transformer.views.operations import VIEWS
@@ -10,6 +11,7 @@ from transformer.views.operations import VIEWS
 SCORES = "encoder.0.self_attention.scores"
 
 
+@only(*EVERY_KIND_OF_STEP)
 def test_explanations_equal_the_trace_and_operands_equal_their_sources(any_model):
     trace, draw = any_model.run("the cat saw 猫"), random.Random(0)
     held = dict(trace) | any_model.network.state_dict()
@@ -22,6 +24,7 @@ def test_explanations_equal_the_trace_and_operands_equal_their_sources(any_model
                 assert operand.value == held[operand.name][operand.index].item(), name
 
 
+@only(*EVERY_KIND_OF_STEP)
 def test_following_operands_ends_at_tokens_positions_and_parameters(any_model):
     trace = any_model.run("the cat")
     order, parameters = list(trace), any_model.network.state_dict()
@@ -68,6 +71,7 @@ def test_every_kind_of_operation_has_an_explanation_and_a_view():
     assert {each.kind for each in kinds} == set(VIEWS)
 
 
+@only(*EVERY_KIND_OF_STEP)
 def test_each_step_knows_its_line_of_source_and_its_axes(any_model):
     trace = any_model.run("the cat")
     for name, step in trace.steps.items():

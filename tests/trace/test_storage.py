@@ -6,11 +6,13 @@ import torch
 from safetensors.torch import save_file
 
 import transformer
+from tests.some_models import only
 from transformer import InputError
 
 FORMAT_1 = Path(__file__).parent / "format_1.safetensors"
 
 
+@only("zh-en-batchnorm", "bert", "qwen3")
 def test_a_trace_loads_back_equal(any_model, tmp_path):
     trace = any_model.run("the cat 猫🙂")
     trace.save(tmp_path / "trace.safetensors")

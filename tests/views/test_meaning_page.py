@@ -2,7 +2,9 @@ import pytest
 import torch
 
 from tests.screens import Screen
+from tests.some_models import only
 from tests.views.test_walkthrough import values_of
+from transformer.running import attribution
 from transformer.ui import hosting
 
 
@@ -10,6 +12,7 @@ def shown_value(screen):
     return float(screen["walkthrough"]["scene"]["arithmetic"][-1]["value"].replace("−", "-"))
 
 
+@only("pocket", "bert", "qwen3")
 def test_every_picture_of_token_vectors_has_a_reading_that_adds_up(any_model, monkeypatch):
     monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
     trace = any_model.run("the cat saw", " a dog" if any_model.config.decoder_layers else None)
@@ -109,3 +112,112 @@ def test_experiments_open_on_an_effect_or_say_that_there_is_none():
     assert one != other
     assert blind == also_blind
     assert len(set(Screen("decoding", part="by_hand").outputs)) == 2
+
+
+def number(line):
+    return float(line["value"].replace("−", "-"))
+
+
+def bars(screen, key):
+    return {bar["label"]: bar["values"][0] for bar in screen[key]["bars"]}
+
+
+def test_the_lens_follows_the_word_that_is_picked_even_if_the_model_would_not_write_it(model):
+    screen = Screen("meaning", part="lens", target="I own a cat.", climb=1)
+    forced = model.run("我有一只猫。", "I own a cat.")
+    assert screen["climb-bars"]["title"] == "The probability of “own”"
+    assert screen["climb-bars"]["bars"][0]["values"][0] == pytest.approx(
+        forced["probabilities"][0, 1, forced.target_ids[2]].item(), rel=1e-3
+    )
+    assert "“own” is not the model's own choice" in screen.words
+    assert "likeliest token is “have”" in screen.words
+    assert "“cat” is the likeliest token from" in screen.then(climb=3).words
+
+
+@pytest.mark.parametrize(("typed", "label"), [("。", "。"), (".", "."), ("CAT", "cat"), ("7", "7")])
+def test_what_is_one_token_is_looked_up_as_one(typed, label):
+    screen = Screen("meaning", part="map", look_up=typed)
+    assert "no one token" not in screen.words
+    assert screen["neighbours"]["title"] == f"Nearest to {label}"
+
+
+def test_a_new_sentence_drops_the_chosen_answers():
+    screen = Screen("meaning", part="why", answer="dog", against="cat").then(text="他是老师。")
+    assert (screen["answer"]["value"], screen["against"]["value"]) == ("", "")
+
+
+def test_a_picked_cosine_is_in_the_address():
+    screen = Screen("meaning", part="map")
+    picked = screen.then(**screen["neighbours"]["bars"][2]["id"])
+    elsewhere = Screen("meaning", **{name: value for name, value in picked.link.items() if name[0] != "_"})
+    assert number(elsewhere["working"]["lines"][0]) == pytest.approx(
+        screen["neighbours"]["bars"][2]["values"][0], abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("link", [{"model": "pocket"}, {"snapshot": 0}])
+def test_nothing_is_put_down_to_training_before_there_was_any(link):
+    for part in ("map", "context"):
+        assert "has read no corpus" in Screen("meaning", part=part, **link).words
+        assert "has read no corpus" not in Screen("meaning", part=part).words
+
+
+@only("gpt2")
+def test_no_drift_is_claimed_where_a_word_sees_the_same_in_both(any_model, monkeypatch):
+    monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
+    screen = Screen("meaning", part="context", model=any_model.name, first="a1", second="a2")
+    assert screen["apart"]["figure"]["data"][0]["y"][-1] == pytest.approx(1, abs=1e-4)
+    assert "sees only what comes before" in screen.words
+    assert "stay equal" in Screen("meaning", part="context", model="zh-en", first="猫", second=" 猫").words
+
+
+def test_a_chosen_word_is_explained_against_another(model):
+    screen = Screen("meaning", part="why", answer=" dog ", against="cat", why="share,4")
+    parts = model.attribute("我有一只猫。", "I have a dog.", against="cat")[3]
+    assert list(bars(screen, "share-bars").values()) == pytest.approx((parts / parts.abs().sum()).tolist(), abs=1e-4)
+    assert number(screen["working"]["lines"][0]) == pytest.approx(parts[4].item(), rel=1e-3)
+    assert "“猫” speaks most" not in screen.words
+    assert "“猫” speaks most for “cat” rather than “dog”" in screen.then(answer=None, against="dog").words
+    assert "No token of the input speaks" in Screen("meaning", part="why", explained=5).words  # the end token
+    for wrong, cause in (("dog", "same token"), ("a cat", "one token")):
+        refused = screen.then(against=wrong)
+        assert cause in refused.problems[0]
+        assert refused["against"]["value"] == wrong
+
+
+def test_no_winner_is_named_without_convergence(monkeypatch):
+    monkeypatch.setattr(attribution, "FIRST_POINTS", 2)
+    monkeypatch.setattr(attribution, "MAX_POINTS", 2)
+    screen = Screen("meaning", part="why", text="她有一只猫。", against="horse")
+    assert "no token is named" in screen.words
+    assert "most" not in screen.words
+
+
+@only("classifier")
+def test_labels_are_chosen_from_menus(any_model, monkeypatch):
+    monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
+    screen = Screen("meaning", part="why", model=any_model.name, text="the cat saw")
+    _, first, second, *_ = (option for option, _ in screen["answer"]["options"])
+    one, other = (bars(screen.then(answer=a, against=b), "share-bars") for a, b in ((first, second), (second, first)))
+    assert list(one.values()) == pytest.approx([-share for share in other.values()], abs=1e-4)
+    assert any(one.values())
+    assert one["</s>"] == 0
+
+
+@pytest.mark.parametrize(("stack", "row", "step"), [("encoder", 2, "0.self"), ("decoder", 0, "2.cross")])
+def test_a_borrowed_head_is_worked_out_again_by_a_run_that_the_walkthrough_shows(model, stack, row, step):
+    donor, step = "他有一只狗。", f"{stack}.{step}_attention.heads"
+    link = {"other": donor, "borrow": "heads", "answer": "dog", "why": f"{stack},{row},1"}
+    screen = Screen("meaning", part="patch", **link).finished()
+    table = model.patch("我有一只猫。", donor, "heads", answer="dog")
+    assert number(screen["working"]["lines"][1]) == pytest.approx(table.loc[step, 1], abs=1e-3)
+    assert f"{table.max().max():.2f} of the way" in screen.words
+    there = screen.followed()
+    assert (there.link["step"], there["walkthrough"]["head"]) == (step, 1)
+    assert "the output of head 1 is borrowed" in there.words
+
+
+def test_answers_that_neither_sentence_gives_are_not_called_its_output():
+    screen = Screen("meaning", part="patch", answer="horse", against="bird").finished()
+    assert "favours" in screen.words
+    assert "Yours gives" not in screen.words

@@ -15,6 +15,7 @@ from transformer.model.loss import loss
 from transformer.model.network import Transformer
 from transformer.model.positions import SinusoidalPositions
 from transformer.running.learning import descended
+from transformer.running.varying import read_out
 from transformer.trace.backward_tape import BackwardTape
 from transformer.trace.recorder import Recorder, Tape
 from transformer.trace.trace import Trace
@@ -140,7 +141,7 @@ def descent(dice: Dice) -> Descent:
 
 def _scored(network: Transformer, x: Tensor, word: int, tape: Tape) -> Trace:
     record = Recorder(tape)
-    probabilities = network.read_out(given_vectors(x, record), True, record)
+    probabilities = read_out(network, given_vectors(x, record), True, record)
     loss(tape.earlier("logits"), probabilities, [0], [word], record)
     if isinstance(tape, BackwardTape):
         tape.go_back(dict(network.named_parameters()))

@@ -1,13 +1,11 @@
 """The whole Transformer: an encoder reads the source, and a decoder scores each next token of the target."""
 
-import torch
 from torch import Tensor, nn
 
 from transformer.model import parts
 from transformer.model.batch import Batch
 from transformer.model.config import Config
 from transformer.model.layers import Memory
-from transformer.model.masks import Masks
 from transformer.model.stack import Stack
 from transformer.trace.operations import Softmax
 from transformer.trace.recorder import OFF, Recorder
@@ -27,9 +25,6 @@ class Transformer(nn.Module):
             self.decoder = Stack(config, config.decoder_layers, causal=True)
         self.output = None if config.output == "none" else parts.OUTPUTS[config.output](config)
 
-    def stack(self, name: str) -> Stack:
-        return self.encoder if name == "encoder" else self.decoder
-
     def encode(self, source: Batch, record: Recorder = OFF) -> Memory:
         return self.encoder(source, self.embedding, None, record.within(stack="encoder"))
 
@@ -40,25 +35,12 @@ class Transformer(nn.Module):
         assert self.output is not None
         return self.output(last.vectors, self.embedding.weight, last.masks.padding, record)
 
-    def last_vectors(self, source: Batch | None, target: Batch | None, record: Recorder = OFF) -> Memory:
-        last = None if source is None else self.encode(source, record)
-        if target is not None:
-            last = self.decode(target, last, record)
-        assert last is not None
-        return last
-
     def forward(self, source: Batch | None, target: Batch | None, record: Recorder = OFF) -> Tensor:
         """Logits, [batch, token, vocabulary]; the last vectors, if the model has no output layer."""
-        last = self.last_vectors(source, target, record)
+        memory = None if source is None else self.encode(source, record)
+        last = memory if target is None else self.decode(target, memory, record)
+        assert last is not None
         return last.vectors if self.output is None else self.logits(last, record)
-
-    def read_out(self, x: Tensor, is_normed: bool, record: Recorder) -> Tensor:
-        """The probabilities, were `x` what the last layer gave."""
-        last = Memory(x, Masks(x.new_ones(x.shape[:2], dtype=torch.bool)))
-        if not is_normed:
-            stack = self.decoder if self.config.decoder_layers else self.encoder
-            last = stack.through_layers(x, last.masks, None, record, first=len(stack.layers))
-        return probabilities(self.logits(last, record), record)
 
 
 def probabilities(logits: Tensor, record: Recorder = OFF) -> Tensor:

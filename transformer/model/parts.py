@@ -11,6 +11,7 @@ from transformer.model.layers import Layer
 from transformer.model.norms import BatchNorm, LayerNorm
 from transformer.model.output import Output
 from transformer.model.positions import SinusoidalPositions
+from transformer.model.variants import combined
 from transformer.model.variants.gated import GatedFeedForward
 from transformer.model.variants.grouped import GroupedAttention
 from transformer.model.variants.normed_heads import NormedHeads
@@ -30,11 +31,11 @@ POSITIONS: Choices = {
     "learned_with_segments": PositionsAndSegments,
     "none": NoPositions,
 }
-ATTENTIONS: dict[str, type[MultiHeadAttention]] = {
-    "scaled": MultiHeadAttention,
-    "unscaled": UnscaledAttention,
-    "relative": RelativeAttention,
-    "rotary": RotaryAttention,
+ATTENTIONS: dict[str, list[type[MultiHeadAttention]]] = {  # plain; with grouped keys and values; with normed heads too
+    "scaled": [MultiHeadAttention, GroupedAttention, NormedHeads],
+    "unscaled": [UnscaledAttention, combined.GroupedUnscaled, combined.NormedUnscaled],
+    "relative": [RelativeAttention, combined.GroupedRelative, combined.NormedRelative],
+    "rotary": [RotaryAttention, combined.GroupedRotary, combined.NormedRotary],
 }
 FEED_FORWARDS: Choices = {"plain": FeedForward, "gated": GatedFeedForward}
 OUTPUTS: Choices = {
@@ -53,11 +54,10 @@ def norm(config: Config) -> nn.Module:
 
 
 def attention(scoring: str, config: Config) -> nn.Module:
-    """Each variation overrides its own part of attention, and hands on to the next."""
-    extras = {NormedHeads: config.normed_heads, GroupedAttention: config.key_value_heads not in (None, config.heads)}
-    kinds: list[type] = [*(kind for kind, is_used in extras.items() if is_used), ATTENTIONS[scoring]]
-    combined = kinds[0] if len(kinds) == 1 else type("And".join(kind.__name__ for kind in kinds), tuple(kinds), {})
-    return combined(config)
+    plain, grouped, normed = ATTENTIONS[scoring]
+    if config.normed_heads:
+        return normed(config)
+    return plain(config) if config.key_value_heads in (None, config.heads) else grouped(config)
 
 
 def layer(config: Config, reads_memory: bool = False) -> Layer:

@@ -2,7 +2,7 @@
 
 from math import sqrt
 
-from torch import Tensor, nn
+from torch import nn
 
 from transformer.model import parts
 from transformer.model.batch import Batch
@@ -34,13 +34,9 @@ class Stack(nn.Module):
         if self.causal:
             causal = record("causal_mask", lower_triangle(tokens.real), CausalMask())
             masks = Masks(masks.padding, causal)
-        return self.through_layers(x, masks, memory, record)
 
-    def through_layers(
-        self, x: Tensor, masks: Masks, memory: Memory | None, record: Recorder, first: int = 0
-    ) -> Memory:
-        for number in range(first, len(self.layers)):
-            x = self.layers[number](x, masks, memory, record.within(layer=number))
+        for number, layer in enumerate(self.layers):
+            x = layer(x, masks, memory, record.within(layer=number))
         if self.norm is not None:
             x = self.norm(x, masks.padding, record.within(norm="norm"))
         return Memory(record("output", x.clone(), Copy(x)), masks)

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +11,7 @@ from transformer.errors import InputError
 from transformer.model.batch import pad
 from transformer.model.loss import loss
 from transformer.model.network import Transformer, probabilities
-from transformer.text.vocabulary import Tokens
+from transformer.running.answers import Answers
 from transformer.trace.address import gradient_of
 from transformer.trace.backward_tape import BackwardTape
 from transformer.trace.recorder import Edits, Recorder, Step
@@ -19,13 +19,6 @@ from transformer.trace.trace import Trace, require_edited_steps
 
 MAX_BACKWARD_PARAMETERS = 200_000_000
 MAX_LEARNING_RATE = 1000
-
-
-class Answers(NamedTuple):
-    """The right tokens, and the positions that should predict them."""
-
-    positions: list[int]
-    tokens: Tokens
 
 
 def with_weights(network: Transformer, new: Callable[[str, Tensor], Tensor], differentiable: bool) -> Transformer:

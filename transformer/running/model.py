@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,10 +14,12 @@ from transformer.model.batch import Batch, pad
 from transformer.model.config import Config
 from transformer.model.network import Transformer, probabilities
 from transformer.running import answers, attribution, learning, patching
+from transformer.running.answers import Answers, Target, Word
 from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
 from transformer.running.notes import Note
 from transformer.running.predictor import Predictor
 from transformer.running.switches import Change, switches_of
+from transformer.running.varying import read_out
 from transformer.text.vocabulary import Reading, Tokens, Vocabulary
 from transformer.trace.recorder import Edits, Recorder, Step, Tape
 from transformer.trace.trace import Trace, require_edited_steps
@@ -136,7 +138,7 @@ class Model:
         if backward:
             if not given and target is None:
                 target = self.chosen(source, record(network, source.ids, [], edits))
-            scored = answers.next_tokens(given, new) if given else answers.without_a_decoder(self, source, target or [])
+            scored = answers.next_tokens(given, new) if given else self.answers_in(source, target or [])
             network, right = self.differentiable.network, scored.tokens
             steps = self.differentiable.record(source.ids, fed.ids, edits, scored)
         else:
@@ -147,29 +149,74 @@ class Model:
         output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
         forced = target is not None and bool(fed)
         transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished, right)
-        return Trace(steps, network, transcript, self.vocabulary)
+        return Trace(steps, network, transcript, self.vocabulary, partial(read_out, network))
 
     def pass_over(self, text: str, written: Sequence[int]) -> Trace:
         """With these tokens written, and no more."""
         return self.record(text, None, None, GREEDY, 1, len(written), written)
 
     def attribute(
-        self, text: str, target: str | Sequence[int] | None = None, *, points: int = attribution.POINTS
+        self, text: str, target: Target | None = None, against: Word | None = None, *, points: int | None = None
     ) -> Tensor:
         """[decoder position, input token]: by Integrated Gradients, each one's part in ln p of what is written."""
         self.require_backward()
-        require("points", points, 1, attribution.MAX_POINTS, whole=True)
-        trace = self.run(text, target)
+        if points is not None:
+            require("points", points, 1, attribution.MAX_POINTS, whole=True)
+        rival = None if against is None else self.one_token(against)
+        trace = self.run(text, target if self.config.decoder_layers else None)
         tokens = attribution.explained_tokens(trace)
-        parts = attribution.integrate(self.network, trace, range(len(tokens)), points).parts
-        result = parts.as_subclass(attribution.Attribution)
-        result.written = trace.transcript.following.labels or self.vocabulary.outputs.tokens(tokens).labels
-        result.read = trace.source_tokens or trace.target_tokens
-        return result
+        if target is not None and not self.config.decoder_layers:
+            positions, chosen = self.answers_in(trace.transcript.source, target)
+            for position, token in zip(positions, chosen.ids, strict=True):
+                tokens[position] = token
+        return attribution.table(self.network, trace, tokens, rival, points)
 
-    def patch(self, text: str, donor: str, *, steps: Sequence[str] | None = None) -> pd.DataFrame:
-        """Steps by positions: how far the donor's vector there moves the output, from the text's (0) to its own (1)."""
-        return patching.swept(self, text, donor, [steps] if isinstance(steps, str) else steps)
+    def patch(
+        self,
+        text: str,
+        donor: str,
+        steps: str | Sequence[str] | None = None,
+        answer: Word | None = None,
+        against: Word | None = None,
+    ) -> pd.DataFrame:
+        """Steps by positions or heads: how far the donor's vector moves the output, from the text's (0) to its (1)."""
+        return patching.table(self.contrast(text, donor, answer, against), steps)
+
+    def contrast(
+        self, text: str, donor: str, answer: Word | None = None, against: Word | None = None
+    ) -> patching.Contrast:
+        """The two passes that patching compares. After a prompt, chosen answers are those of the very next token."""
+        self.require_output()
+        chosen = [self.one_token(each) for each in (answer, against) if each is not None]
+        (source, given), (other_source, other_given) = self.read(text), self.read(donor)
+        patching.require_equal_lengths(source or given, other_source or other_given)
+
+        written: list[int] = []
+        if given and source:
+            outputs = self.write(source, given), self.write(other_source, other_given)
+            written = patching.written_before(outputs[0].ids, outputs[1].ids, chosen)
+        elif given and not chosen:
+            room = self.room(source, given)
+            written = patching.continued_alike(self.network, given.ids, other_given.ids, self.vocabulary.ends, room)
+        shared = sorted({*self.answering(source)} & {*self.answering(other_source)})
+        positions = [len(given) + len(written) - 1] if given else shared
+        own, other = self.pass_over(text, written), self.pass_over(donor, written)
+        return patching.contrast(self.network, own, other, positions, chosen)
+
+    def one_token(self, word: Word) -> int:
+        return answers.one_token(self.config, self.vocabulary, word)
+
+    def answers_in(self, source: Tokens, target: Target) -> Answers:
+        """A model with no decoder is scored at its masks, or on its label."""
+        positions = self.answering(source)
+        if not positions:
+            raise InputError("no_mask_to_score", model=self.name)
+        right = answers.tokens_of(self.config, self.vocabulary, target)
+        if self.config.classes and isinstance(target, str):  # a tagger is scored on that label at every token
+            right = self.vocabulary.outputs.tokens(right.ids * len(positions))
+        if len(right) != len(positions):
+            raise InputError("masks_and_target", masks=len(positions), count=len(right))
+        return Answers(positions, right)
 
     def require_output(self) -> None:
         if self.network.output is None:
@@ -201,21 +248,12 @@ class Model:
     def read_target(self, target: str | Sequence[int], given: Tokens) -> Tokens:
         if not self.config.decoder_layers:
             raise InputError("no_decoder", model=self.name)
-        new = self.tokens_of(target, given)
+        new = answers.tokens_of(self.config, self.vocabulary, target, given.ids)
         ended = bool(new) and new.ids[-1] in self.vocabulary.ends
         self.within_limit(given + (new[:-1] if ended else new))
         return (
             new + self.vocabulary.tokens(self.vocabulary.ends[:1]) if self.config.encoder_layers and not ended else new
         )
-
-    def tokens_of(self, target: str | Sequence[int], after: Tokens) -> Tokens:
-        if isinstance(target, list | tuple):
-            for token in target:
-                require("target", token, 0, (self.config.classes or self.config.vocab_size) - 1, whole=True)
-            return self.vocabulary.outputs.tokens(target, after.ids)
-        if self.config.encoder_layers:
-            return self.vocabulary.encode(target, framed=False)  # type: ignore[arg-type]
-        return self.vocabulary.continuation(target, after.ids)  # type: ignore[arg-type]
 
     def within_limit(self, tokens: Tokens) -> Tokens:
         if len(tokens) > self.max_tokens:

@@ -60,7 +60,9 @@ class Run:
         return replace(self, target=None)
 
     def edits(self, model: Model) -> Edits | None:
-        return without(model.switches, self.off) if self.off else self.patch and self.patch.edits(model)
+        if self.off:
+            return without(model.switches, self.off)
+        return self.patch and self.patch.edits(Run(self.model, self.patch.donor, picks=self.picks).trace(model))
 
     def trace(self, model: Model) -> Trace:
         """`model` has this run's `weights`."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import torch
@@ -23,6 +22,8 @@ from transformer.trace.lens import Lens
 from transformer.trace.operations.base import TOKEN_VECTORS, Axes, Reader
 from transformer.trace.recorder import Recorder, Step, Tape
 from transformer.trace.transcript import Transcript
+
+ReadOut = Callable[[Tensor, bool, Recorder], Tensor]  # vectors, and whether they are past the last norm → probabilities
 
 
 def unknown_step(name: object, known: Iterable[str]) -> UnknownStepError:
@@ -45,9 +46,10 @@ class Trace(Mapping[str, Tensor]):
         module: nn.Module | None = None,
         transcript: Transcript | None = None,
         vocabulary: Vocabulary | None = None,
+        read_out: ReadOut | None = None,
     ) -> None:
         self.steps = steps
-        self._module, self.vocabulary = module, vocabulary
+        self._module, self.vocabulary, self._read_out = module, vocabulary, read_out
         self.transcript = transcript = transcript or Transcript()
         self.output = transcript.output
         self.source_ids, self.source_tokens = transcript.source.ids, transcript.source.labels
@@ -155,7 +157,13 @@ class Trace(Mapping[str, Tensor]):
 
     def lens(self) -> Lens:
         self._reader()
-        return Lens(self)
+        assert self.vocabulary is not None
+        names = self.stream(self.stacks[-1])
+
+        def after(name: str) -> Tensor:
+            return (self if name == names[-1] else self.probe(name))["probabilities"]
+
+        return Lens(names, after, self.transcript, self.vocabulary.outputs)
 
     @torch.no_grad()
     def probe(self, name: str, position: int | None = None) -> "Trace":
@@ -166,12 +174,12 @@ class Trace(Mapping[str, Tensor]):
         self._reader()(x, address == Address(address.stack, role="output"), Recorder(tape))
         return Trace(tape.steps, self._module)
 
-    def _reader(self) -> Callable[[Tensor, bool, Recorder], Tensor]:
-        if self._module is None:
+    def _reader(self) -> ReadOut:
+        if self._read_out is None:
             raise InputError("stored_trace")
-        if "logits" not in self:
-            raise InputError("no_output_layer", model=self.transcript.model)
-        return cast(Callable[..., Tensor], self._module.read_out)
+        if "probabilities" not in self:
+            raise InputError("one_score" if "logits" in self else "no_output_layer", model=self.transcript.model)
+        return self._read_out
 
     def explain(self, name: str, index: Sequence[int]) -> Explanation:
         """Works one cell out again from its operands. A parameter has none: it was learned."""

@@ -39,7 +39,8 @@ def _edits(visit: Visit) -> Iterator[Block]:
     if run.patch:
         step = Address.parse(run.patch.step)
         where = f"{say(f'walkthrough.{step.stack}')} · {stream_label(visit, step)}"
-        yield _badge(visit, "patch", say("shell.patch_badge", **run.patch._asdict() | {"step": where}), "patch")
+        key = "meaning.head_badge" if step.role == "heads" else "shell.patch_badge"
+        yield _badge(visit, "patch", say(key, **run.patch._asdict() | {"step": where}), "patch")
     if run.off:
         names = [switch_label(visit, switch) for switch in run.off]
         listed = ", ".join(names[:MOST_NAMED]) + "…" * (len(names) > MOST_NAMED)

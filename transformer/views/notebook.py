@@ -17,14 +17,9 @@ POSITIVE, NEGATIVE = "217,95,2", "38,118,205"
 
 
 def lens(result: Lens) -> str:
-    trace, (tokens, chances) = result.trace, result.likeliest()
-    assert trace.vocabulary is not None
-    words = [
-        [trace.vocabulary.outputs.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)]
-        for row in tokens
-    ]
-    columns = (trace.target_tokens or trace.source_tokens)[: len(tokens[0])]
-    return table(phrase("meaning.lens_text", "en"), result.names[::-1], columns, chances[::-1], 1, words[::-1])
+    _, words, chances = result.likeliest()
+    columns = (result.transcript.target or result.transcript.source).labels[: len(words[0])]
+    return table(phrase("meaning.lens_text", "en"), result.names[::-1], columns, chances, 1, words)
 
 
 def attribution(result: Attribution) -> str:
@@ -33,7 +28,10 @@ def attribution(result: Attribution) -> str:
 
 def patches(result: Patches) -> str:
     own, donor = result.attrs["choices"]
-    caption, tables = phrase("meaning.patch_scale", "en", own=own, donor=donor), []
+    caption, tables = phrase("meaning.patch_caption", "en", own=own, donor=donor), []
+    if result.columns.name == "head":
+        heads = [phrase("browser.head_number", "en", number=head) for head in result.columns]
+        return table(caption, list(result.index[::-1]), heads, result.values[::-1].tolist(), 1)
     for stack, tokens in result.attrs["tokens"].items():
         if steps := [step for step in result.index[::-1] if Address.parse(step).stack == stack]:
             tables.append(table(caption, steps, tokens, result.loc[steps].iloc[:, : len(tokens)].values.tolist(), 1))

@@ -2,14 +2,14 @@
 
 from torch import Tensor
 
-from transformer.model.attention import MultiHeadAttention
 from transformer.model.config import Config
 from transformer.model.masks import Masks
+from transformer.model.variants.grouped import GroupedAttention
 from transformer.model.variants.rms_norm import RMSNorm
 from transformer.trace.recorder import Recorder
 
 
-class NormedHeads(MultiHeadAttention):
+class NormedHeads(GroupedAttention):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.q_norm, self.k_norm = RMSNorm(config.d_k, config.norm_eps), RMSNorm(config.d_k, config.norm_eps)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import torch
 
 from transformer.labs.bounds import require_short
+from transformer.running.attribution import explained_tokens
 from transformer.trace.trace import Trace
 from transformer.views import blocks, working
 from transformer.views.blocks import Block
@@ -16,10 +17,8 @@ from transformer.views.sections.outputs import output_picker
 from transformer.views.visit import Visit
 
 
-def likeliest(trace: Trace) -> tuple[list[list[int]], list[list[float]]]:
-    """From the top down."""
-    tokens, chances = trace.lens().likeliest()
-    return tokens[::-1], chances[::-1]
+def likeliest(trace: Trace) -> tuple[list[list[int]], list[list[str]], list[list[float]]]:
+    return trace.lens().likeliest()
 
 
 def climb(trace: Trace, position: int, token: int) -> list[float]:
@@ -31,9 +30,8 @@ def lens(visit: Visit) -> Iterator[Block]:
     visit.model.require_output()
     say, trace, vocabulary = visit.say, visit.trace, visit.model.vocabulary.outputs
     require_short(trace)
-    steps, (tokens, chances) = list(trace.lens())[::-1], visit.once_a_run(likeliest)
+    steps, (tokens, words, chances) = list(trace.lens())[::-1], visit.once_a_run(likeliest)
     names = [stream_label(visit, trace.address(step)) for step in steps]
-    words = [[vocabulary.label(token, trace.target_ids[: at + 1]) for at, token in enumerate(row)] for row in tokens]
     columns = Axis.of(
         say("meaning.after_reading" if trace.target_ids else "browser.token"),
         (trace.target_tokens or trace.source_tokens)[: len(tokens[0])],
@@ -50,14 +48,19 @@ def lens(visit: Visit) -> Iterator[Block]:
     grid = working.pickable(visit, "guess", grid)
 
     position, picker = output_picker(visit, "climb")
-    final, word = tokens[0][position], words[0][position]
+    final = explained_tokens(trace)[position]
+    word = vocabulary.label(final, trace.target_ids[: position + 1])
     rise = visit.once_a_run(climb, position, final)[::-1]
     picked = working.picked_bar(visit, "climb", len(steps))
     entries = [
         {"label": name, "values": [rise[at]]} | working.bar("climb", at, picked) for at, name in enumerate(names)
     ]
     settled = next((at for at, row in enumerate(tokens) if row[position] != final), len(steps)) - 1
-    result = say("meaning.lens_result", word=isolated(word), step=names[settled], then=rise[settled], last=rise[0])
+    if settled >= 0:
+        result = say("meaning.lens_result", word=isolated(word), step=names[settled], then=rise[settled], last=rise[0])
+    else:
+        likelier = {"best": isolated(words[0][position]), "chance": chances[0][position]}
+        result = say("meaning.lens_not_chosen", word=isolated(word), last=rise[0], **likelier)
     yield blocks.text(result, "notice")
     bars = blocks.bars(
         "climb-bars",
@@ -67,8 +70,12 @@ def lens(visit: Visit) -> Iterator[Block]:
         pickable=True,
         limit=1,
     )
+    text, read = say("meaning.lens_text"), trace.target_ids or trace.source_ids
+    repeats = sum(guess == token for guess, token in zip(tokens[-1], read, strict=False))
+    if repeats > len(read) / 2 and not visit.model.config.classes:
+        text += " " + say("meaning.lens_repeats", count=repeats, total=len(read))
     yield blocks.columns(
-        blocks.group(blocks.panels("lens", [grid], max(300, 22 * len(steps))), blocks.text(say("meaning.lens_text"))),
+        blocks.group(blocks.panels("lens", [grid], max(300, 22 * len(steps))), blocks.text(text)),
         blocks.group(picker, bars),
         widths=(5, 3),
     )

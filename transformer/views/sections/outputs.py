@@ -1,8 +1,11 @@
-"""The choice of one output token, for the experiments that explain it."""
+"""The choice of one output token, and of the answers to compare, for the experiments that explain it."""
 
 from transformer.running.attribution import explained_tokens
 from transformer.views import controls
+from transformer.views.blocks import Block
 from transformer.views.visit import Visit
+
+ANSWERS = ("answer", "against")
 
 
 def output_picker(visit: Visit, name: str) -> controls.Control[int]:
@@ -13,8 +16,34 @@ def output_picker(visit: Visit, name: str) -> controls.Control[int]:
         labels = transcript.following.labels[positions[0] :]
     else:
         positions = visit.model.answering(transcript.source) or list(range(len(trace.source_ids)))
-        labels = [visit.model.vocabulary.outputs.label(explained_tokens(trace)[at]) for at in positions]
+        tokens = explained_tokens(trace)
+        labels = [visit.model.vocabulary.outputs.label(tokens[at]) for at in positions]
     words = [at for at, label in enumerate(labels) if label[-1:].isalnum()] or [0]
     usual = words[-1] if trace.source_ids else 0
     place, picker = controls.token_picker(visit.place, name, visit.say("meaning.output_token"), labels, usual)
     return controls.Control(positions[place], picker)
+
+
+def answer_controls(visit: Visit, part: str) -> list[Block]:
+    """Boxes for two words or, for a model with labels, two menus. Left empty, the model's own choices count."""
+    model, shown = visit.model, []
+    for name in ANSWERS:
+        label, usual = visit.say(f"meaning.{part}_{name}"), visit.say(f"meaning.{part}_{name}_hint")
+        if model.config.classes:
+            labels = [model.vocabulary.outputs.decode([each]).strip() for each in range(model.config.classes)]
+            options = {"": usual} | {each: each for each in labels}
+            shown.append(controls.select(visit.place, name, label, options, clears=["why"]).block)
+        else:
+            shown.append(controls.textbox(visit.place, name, label, placeholder=usual, clears=["why"]).block)
+    return shown
+
+
+def chosen_answers(visit: Visit, position: int) -> list[int | None]:
+    """Their tokens. Nobody types the space before a word, so it is added unless the model writes none there."""
+    model, own = visit.model, explained_tokens(visit.trace)[position]
+    spaced = not model.config.encoder_layers and not model.vocabulary.decode([own])[:1].isalnum()
+    words = [visit.place.get(name).strip() for name in ANSWERS]
+    return [
+        model.one_token(" " * (spaced and word[0].isascii() and word[0].isalnum()) + word) if word else None
+        for word in words
+    ]

@@ -10,19 +10,22 @@ from transformer.labs.bounds import require_short
 from transformer.labs.neighbours import nearest_tokens
 from transformer.running import patching as lab
 from transformer.running.model import Model
+from transformer.trace.address import Head
 from transformer.trace.arithmetic import Constant, Expression
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, working
 from transformer.views.blocks import Block
 from transformer.views.digits import isolated
-from transformer.views.page import model_output, see_in_walkthrough, stream_label
+from transformer.views.page import head_label, model_output, see_in_walkthrough, stream_label
 from transformer.views.panel import Axis, Panel
+from transformer.views.sections.outputs import answer_controls, chosen_answers
 from transformer.views.sections.sweeping import swept
 from transformer.views.sections.word_map import words_of
 from transformer.views.visit import Visit
 
 CANDIDATES = 6
 DECISIVE = 0.5
+NOTICEABLE = 0.01
 USUAL_DONORS = {"我有一只猫。": "我有一只狗。"}
 
 
@@ -53,70 +56,85 @@ def patching(visit: Visit) -> Iterator[Block | None]:
     box = controls.textbox(visit.place, "other", say("meaning.donor"), clears=["why"]).block | {
         "value": visit.place.get("other") if typed else donor
     }
-    yield blocks.row(box, blocks.button(say("meaning.suggest"), {"other": None}) if typed else None, key="inline")
+    kinds = {each: say(f"meaning.borrow_{each}") for each in ("tokens", "heads")}
+    borrowed, kind = controls.select(visit.place, "borrow", say("meaning.borrow"), kinds, clears=["why", "sweep"])
+    suggest = blocks.button(say("meaning.suggest"), {"other": None}) if typed else None
+    yield blocks.row(box, suggest, kind, *answer_controls(visit, "patch"), key="inline")
     if not donor:
         yield blocks.text(say("meaning.type_donor"), "notice")
         return
-    pair = visit.once(lab.contrast, model, text, donor)
-    steps = lab.streams(pair.own)
+    answers = chosen_answers(visit, max(visit.trace.transcript.given - 1, 0))
+    pair = visit.once(Model.contrast, model, text, donor, *answers)
+    steps = lab.heads(pair.own) if borrowed == "heads" else lab.streams(pair.own)
     count = sum(pair.own[step].shape[1] for step in steps)
-    effects = yield from swept(
-        visit, f"patch {donor}", list(pair.pieces(model, steps)), count, say("meaning.start_patching", count=count)
-    )
+    start = say(f"meaning.start_patching_{borrowed}", count=count)
+    effects = yield from swept(visit, f"patch {borrowed} {answers} {donor}", list(pair.pieces(steps)), count, start)
     if effects:
-        yield from maps(visit, donor, pair, effects)
+        yield from maps(visit, donor, pair, effects, borrowed)
 
 
-def maps(visit: Visit, donor: str, pair: lab.Contrast, effects: list[lab.Effect]) -> Iterator[Block]:
+def maps(visit: Visit, donor: str, pair: lab.Contrast, effects: list[lab.Effect], borrowed: str) -> Iterator[Block]:
     say, own = visit.say, pair.own
-    choices = dict(
-        zip(
-            ("own", "donor"),
-            (isolated(visit.model.vocabulary.outputs.label(each, own.target_ids)) for each in pair.tokens),
-            strict=True,
-        )
-    )
+    choices = dict(zip(("own", "donor"), map(isolated, pair.labels), strict=True))
     rows = {step: [each.moved for each in alike] for step, alike in groupby(effects, lambda each: each.step)}
     rows = {step: row for step, row in reversed(rows.items()) if len(row) == own[step].shape[1]}
     panels, patch = [], None
     for stack in own.stacks:
         if steps := [step for step in rows if own.address(step).stack == stack]:
-            labels = zip(*(each.tokens_along(steps[0], "token").labels for each in (own, pair.donor)), strict=True)
-            columns = Axis.of(
-                say("browser.token"), [a if a == b else f"{isolated(a)}/{isolated(b)}" for a, b in labels]
-            )
-            after = Axis.of(say("meaning.after"), [stream_label(visit, own.address(step)) for step in steps])
-            values = torch.tensor([rows[step] for step in steps])
-            panels.append(
-                working.pickable(visit, stack, Panel(say(f"walkthrough.{stack}"), values, after, columns, limit=1))
-            )
+            names = [stream_label(visit, own.address(step)) for step in steps]
+            down = Axis.of(say("meaning.within" if borrowed == "heads" else "meaning.after"), names)
+            values, across = torch.tensor([rows[step] for step in steps]), _columns(visit, pair, steps[0])
+            panel = Panel(say(f"walkthrough.{stack}"), values, down, across, limit=1)
+            panels.append(working.pickable(visit, stack, panel))
             if panels[-1].result:
                 patch = lab.Patch(donor, steps[panels[-1].index[0]], panels[-1].index[1])
 
-    # Where the decision has reached the position that writes it
-    arrived = [
-        step
-        for step in reversed(rows)
-        if own.address(step).stack == own.stacks[-1] and rows[step][pair.position] > DECISIVE
-    ]
-    result = (
-        say("meaning.patch_result", step=stream_label(visit, own.address(arrived[0])), **choices) if arrived else ""
-    )
-    yield blocks.text(f"{say('meaning.patch_text', **choices)} {result}", "notice")
+    start, goal = pair.leads
+    is_turned = [int(each["logits"][0, pair.position].argmax()) for each in (own, pair.donor)] == list(pair.tokens)
+    at = isolated((own.target_tokens or own.source_tokens)[pair.position])
+    compared = say("meaning.patch_turned" if is_turned else "meaning.patch_compared", at=at, **choices)
+    found = _strongest_head(visit, own, effects) if borrowed == "heads" else _arrival(visit, pair, rows)
+    yield blocks.text(f"{compared} {say(f'meaning.patch_{borrowed}')} {found}".strip(), "notice")
     yield blocks.panels("patches", panels, max(250, 20 * max((len(each.values) for each in panels), default=0)))
     lines = []
     if patch is None:
-        yield blocks.text(say("meaning.patch_scale", **choices), "aside")
+        yield blocks.text(say("meaning.patch_scale", start=start, goal=goal, **choices), "aside")
     else:
         run = replace(visit.run, patch=patch)
-        link = see_in_walkthrough(visit, patch.step, run, cell=(0, patch.position, 0))
-        yield blocks.row(model_output(visit, say("meaning.patched"), visit.library.trace(run).output), link)
         held = replace(run, picks=tuple(own.target_ids[own.transcript.given :]))
-        lead, start, goal = (_lead(each, pair) for each in (visit.library.trace(held), own, pair.donor))
-        subject = say("meaning.lead", **choices)
-        moved = (Constant(lead.value) - start.value) / (Constant(goal.value) - start.value)
-        lines = [working.Line(subject, lead, held), working.Line(say("meaning.moved"), moved)]
+        where = {"head": patch.position} if borrowed == "heads" else {"cell": (0, patch.position, 0)}
+        link = see_in_walkthrough(visit, patch.step, run, **where)
+        yield blocks.row(model_output(visit, say("meaning.patched"), visit.library.trace(run).output), link)
+        lead = _lead(visit.library.trace(held), pair)
+        moved = (Constant(lead.value) - start) / (Constant(goal) - start)
+        lines = [working.Line(say("meaning.lead", **choices), lead, held), working.Line(say("meaning.moved"), moved)]
     yield working.working(visit, lines)
+
+
+def _columns(visit: Visit, pair: lab.Contrast, step: str) -> Axis:
+    if pair.own.address(step).role == "heads":
+        return Axis.counting(visit.say("browser.head"), pair.own[step].shape[1])
+    labels = zip(*(each.tokens_along(step, "token").labels for each in (pair.own, pair.donor)), strict=True)
+    return Axis.of(visit.say("browser.token"), [a if a == b else f"{isolated(a)}/{isolated(b)}" for a, b in labels])
+
+
+def _arrival(visit: Visit, pair: lab.Contrast, rows: dict[str, list[float]]) -> str:
+    """Where the decision has reached the position that writes it."""
+    for step in reversed(rows):
+        address = pair.own.address(step)
+        if address.stack == pair.own.stacks[-1] and rows[step][pair.position] > DECISIVE:
+            return visit.say("meaning.patch_result", step=stream_label(visit, address))
+    return ""
+
+
+def _strongest_head(visit: Visit, own: Trace, effects: list[lab.Effect]) -> str:
+    """Withheld if the sweep was cut short."""
+    step, head, moved = max(effects, key=lambda each: each.moved)
+    if len(effects) < len(own.heads()) or not moved >= NOTICEABLE:
+        return ""
+    address = own.address(step)
+    label = head_label(visit, Head(address.attention_kind, address.layer or 0, head))
+    return visit.say("meaning.head_result", head=label, moved=moved)
 
 
 def _lead(trace: Trace, pair: lab.Contrast) -> Expression:

@@ -6,11 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from transformer.labs import neighbours as lab
+from transformer.text.vocabulary import Tokens
 from transformer.views import blocks, controls, figures, working
 from transformer.views.blocks import Block
 from transformer.views.digits import isolated
 from transformer.views.page import first_stack, model_output, see_in_walkthrough, stream_label
-from transformer.views.sections.word_map import words_of
+from transformer.views.sections.word_map import has_learned, words_of
 from transformer.views.visit import Visit
 
 CHINESE = ("我花了十块钱。", "这朵花很美。")
@@ -64,7 +65,7 @@ def two_sentences(visit: Visit) -> Iterator[Block | None]:
         picker,
         blocks.text(say("meaning.apart_result", word=word, placed=cosines[1], last=cosines[-1]), "notice"),
         *(model_output(visit, run.text, trace.output) for run, trace in zip(runs, traces, strict=True) if trace.output),
-        blocks.text(say("meaning.apart_text")),
+        blocks.text(say(explanation(visit, read, positions))),
         see_in_walkthrough(visit, steps[-1], runs[0], cell=(0, positions[0], 0)),
     )
     yield blocks.columns(words, chart, widths=(2, 3))
@@ -75,3 +76,12 @@ def two_sentences(visit: Visit) -> Iterator[Block | None]:
         ]
         lines = [working.Line(f"cos[{names[cell[0]]}]", lab.cosine(*vectors))]
     yield working.working(visit, lines)
+
+
+def explanation(visit: Visit, read: list[Tokens], positions: list[int]) -> str:
+    """Under a causal mask, a token sees only what is before it."""
+    causal = not visit.model.config.encoder_layers
+    seen = [each.ids[: at + 1] if causal else each.ids for each, at in zip(read, positions, strict=True)]
+    if seen[0] == seen[1]:
+        return "meaning.apart_same_start" if causal else "meaning.apart_same"
+    return "meaning.apart_text" if has_learned(visit) else "meaning.apart_untrained"

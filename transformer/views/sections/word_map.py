@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from transformer.labs import neighbours as lab
-from transformer.text.vocabulary import Tokens
+from transformer.running.answers import word_alone
+from transformer.text.vocabulary import Tokens, Vocabulary
 from transformer.trace.arithmetic import Constant, products, total
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, figures, working
@@ -30,6 +31,13 @@ def words_of(tokens: Tokens) -> list[int]:
     return found or tokens.ids[:1]
 
 
+def looked_up(vocabulary: Vocabulary, word: str) -> Tokens:
+    """As inside a sentence, after a space, unless it makes fewer tokens without one."""
+    word = vocabulary.in_known_case(word)
+    alone, spaced = word_alone(vocabulary, word), vocabulary.encode(f" {word}", framed=False)
+    return spaced if word[0].isascii() and word[0].isalnum() and len(spaced) <= len(alone) else alone
+
+
 def around(trace: Trace, own: tuple[int, ...]) -> tuple[list[int], lab.Flattened]:
     near = [other for token in own for other, _ in lab.nearest_tokens(trace, token, min(POINTS // len(own) - 1, 8))]
     tokens = list(dict.fromkeys([*own, *near]))
@@ -42,10 +50,8 @@ def word_map(visit: Visit) -> Iterator[Block | None]:
         visit.place, "look_up", say("meaning.look_up"), placeholder=say("meaning.look_up_hint"), clears=["token", "why"]
     )
     yield blocks.row(box.block, key="inline")
-    asked = (
-        vocabulary.encode(vocabulary.in_known_case(box.value.strip()), framed=False) if box.value.strip() else Tokens()
-    )
-    if len(asked) > 1:
+    asked = looked_up(vocabulary, box.value.strip()) if box.value.strip() else Tokens()
+    if len(asked) > 1 or vocabulary.unknown in asked.ids:
         yield blocks.text(say("meaning.several_tokens", tokens=" | ".join(asked.labels[:MOST_WORDS])), "notice")
     first = words_of(transcript.source or transcript.target[: transcript.given])
     written = words_of(transcript.target) if transcript.source else []
@@ -61,12 +67,17 @@ def word_map(visit: Visit) -> Iterator[Block | None]:
             lines.append(working.Line(f"{axis}[{isolated(labels[cell[0]])}]", total(terms)))
     beside = blocks.group(
         nearest_bars(visit, visit.run, token, 8, lines),
-        blocks.text(say("meaning.map_text" if visit.model.trained else "meaning.untrained")),
+        blocks.text(say("meaning.map_text" if has_learned(visit) else "meaning.untrained")),
         blocks.text(say("meaning.map_aside", width=visit.model.config.d_model, kept=flat.kept), "aside"),
         see_in_walkthrough(visit, f"{first_stack(visit)}.embedding"),
     )
     yield blocks.columns(scatter(visit, tokens, labels, len(own), token, flat), beside, widths=(2, 1))
     yield working.working(visit, lines)
+
+
+def has_learned(visit: Visit) -> bool:
+    """Snapshot 0 holds the weights from before training."""
+    return visit.model.trained and visit.run.snapshot != 0
 
 
 def scatter(visit: Visit, tokens: list[int], labels: list[str], own: int, picked: int, flat: lab.Flattened) -> Block:
