@@ -18,7 +18,8 @@ SOURCES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or n
 
 # Each may import those before it.
 LAYERS = [
-    "catalogue", "errors", "text", "trace", "model", "running", "checkpoints", "training", "labs", "views", "ui", "cli",
+    "catalogue", "errors", "text", "trace", "model", "running", "checkpoints", "training", "own_code",
+    "labs", "views", "ui", "cli",
 ]  # fmt: skip
 
 

@@ -1,0 +1,1 @@
+"""How `watch` follows a forward pass, and recognizes attention and norms in it."""
