@@ -51,6 +51,22 @@ def test_several_files_and_overwriting(pairs, tmp_path):
     assert ((out / "notes.txt").read_text(), list(out.glob("snapshots/*"))) == ("mine", [])
 
 
+def test_evaluate_follows_each_header_and_names_each_model(tmp_path):
+    files = {
+        "a.csv": "English,Chinese\nI have a cat.,我有一只猫。\n",
+        "b.csv": "Chinese,English\n那座山非常高。,That mountain is really tall.\n",
+        "all.en": "I have a cat.\nThat mountain is really tall.\n",
+        "all.zh": "我有一只猫。\n那座山非常高。\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    a, b, english, chinese = (tmp_path / name for name in files)
+    both = run("evaluate", a, b, "--model", "zh-en", "--model", "zh-en-batchnorm").stdout
+    alone = "".join(run("evaluate", english, chinese, "--model", name).stdout for name in ("zh-en", "zh-en-batchnorm"))
+    assert both == alone.replace("en → zh", "English → Chinese").replace("zh → en", "Chinese → English")
+    assert [line.split()[2] for line in both.splitlines()] == ["zh-en"] * 2 + ["zh-en-batchnorm"] * 2
+
+
 def test_mistakes_get_a_message(pairs, tmp_path):
     pairs.write_text(pairs.read_text(encoding="utf-8") + "cat " * 300 + "\tchat\n", encoding="utf-8")
     for arguments, cause in [

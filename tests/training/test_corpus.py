@@ -1,7 +1,7 @@
 import pytest
 
 from transformer import InputError
-from transformer.training.corpus import Pair, hold_out, read_pairs
+from transformer.training.corpus import Pair, hold_out, in_one_order, read_corpora, read_pairs
 
 PAIRS = [("Well, good.", "Eh bien, bon."), ('"Go," I said.', "Va ; dis-je."), ("Two owls.", "两只猫头鹰。")]
 TSV = "".join(f"{first}\t{second}\n" for first, second in PAIRS)
@@ -24,6 +24,10 @@ SAME_PAIRS = {
     "old Mac line ends": TSV.replace("\n", "\r"),
     "doubled returns": TSV.replace("\n", "\r\r\n"),
     "a quoted return": CSV.replace("Well, good", "Well,\rgood"),
+    "a bar": TSV.replace("\t", "|"),
+    "three bars": TSV.replace("\t", " ||| "),
+    "quoted cells between tabs": CSV.replace('",', '"\t').replace("s.,", "s.\t"),
+    "markdown": "| en | fr |\n|:--|---|\n" + "".join(f"| {first} | {second} |\n" for first, second in PAIRS),
     "stray spaces": TSV.replace("\t", " \t  "),
 }
 
@@ -77,6 +81,65 @@ def test_headers_and_chosen_columns(text, columns, expected, tmp_path):
     for wrong in (("1", "9"), ("0", "1"), ("1", "1"), ("Latin", "Greek")):
         with pytest.raises(InputError, match="no two columns"):
             read_pairs(tmp_path / "pairs", wrong)
+
+
+@pytest.mark.parametrize("separator", ["|", " ||| ", "\t", ";"])
+def test_commas_in_every_line_do_not_separate(separator, tmp_path):
+    pairs = [("Well, yes.", "Eh bien, oui."), ("No, never.", "Non, jamais.")]
+    (tmp_path / "pairs").write_text("\n".join(map(separator.join, pairs)), encoding="utf-8")
+    assert [pair[:2] for pair in read_pairs(tmp_path / "pairs").pairs] == pairs
+
+
+def read(folder, files):
+    for name, text in files.items():
+        (folder / name).write_bytes(text.encode())
+    return list(read_corpora([folder / name for name in files]))
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["train.en train.zh", "en.txt zh.txt", "a_EN.txt a_zh-CN.txt", "a.en-zh.en a.en-zh.zh", "a.src a.tgt", "a.sw a.yo"],
+)
+def test_one_file_for_each_language(names, tmp_path):
+    texts = ['\ufeffWell, yes.\r\n\r\n"Go,"\rI said.\r\n\r\n', "好, 是的。\n\n走,\u2028我说。"]
+    (corpus,) = read(tmp_path, dict(zip(names.split(), texts, strict=True)))
+    assert [pair[:3] for pair in corpus.pairs] == [("Well, yes.", "好, 是的。", 1), ('"Go," I said.', "走, 我说。", 3)]
+
+
+def test_a_file_of_pairs_may_have_a_language_in_its_name(tmp_path):
+    corpora = read(
+        tmp_path, {"cmn.txt": TSV, "en-zh.txt": CSV, "pairs.en-zh": CSV, "pairs.zh.csv": "A title\n" * 4 + CSV}
+    )
+    assert [[pair[:2] for pair in corpus.pairs] for corpus in corpora] == [PAIRS] * 4
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"train.en": "Well, yes.\nNo, never.\n"}, "train.en holds one language"),
+        ({"train.en": "Yes.\n", "dev.zh": "是。\n"}, "train.en holds one language"),
+        ({"a.en": "Yes.\nNo.\n", "a.zh": "是。\n"}, "a.en has 2 lines, but .*a.zh has 1"),
+        ({"a.en": "Yes.\n\nNo.\n", "a.zh": "是。\n好。\n不。\n"}, 'line 2: "好。" has no translation'),
+        ({"a.en": "", "a.zh": ""}, "no sentence pairs"),
+        ({"mine.txt": "Well, yes.\nGo.\nNo, never.\n"}, "line 2: .*holds one language"),
+        ({"mine.txt": "Go.\nStay.\nWell, yes.\n"}, "one file for each language"),
+    ],
+)
+def test_files_that_do_not_pair_up_name_the_cause(files, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a": "English,French\nYes.,Oui.\n", "b": "法语,en\nOui.,Yes.\n", "c.fr": "Oui.", "c.en": "Yes."},
+        {"a": "Yes.,Oui.\n", "b": "question,answer\nYes.,Oui.\n", "c": "Answer,Question\nOui.,Yes.\n"},
+        {"a": "source,target\nYes.,是。\n", "b": "source,target\n是。,Yes.\n", "c": "是。,Yes.\n"},
+    ],
+)
+def test_files_are_brought_into_one_order(files, tmp_path):
+    assert [corpus.pairs[0].first for corpus in in_one_order(read(tmp_path, files))] == ["Yes."] * 3
 
 
 def test_held_out_sentences_are_not_trained_on():

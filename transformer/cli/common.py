@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from transformer.catalogue import phrase, terminal_language
 from transformer.errors import InputError
-from transformer.training.corpus import Pair, read_pairs
+from transformer.training.corpus import Corpus, Pair, read_corpora
 
 Item = TypeVar("Item")
 
@@ -52,15 +52,17 @@ def progress(items: Sequence[Item], stage: str) -> Iterable[Item]:
     return tqdm(items, say(f"stage_{stage}"), leave=False, delay=1, mininterval=0.5)
 
 
-def pairs_in(paths: Sequence[Path], columns: Sequence[str] | None) -> list[Pair]:
+def corpora_in(paths: Sequence[Path], columns: Sequence[str] | None) -> list[Corpus]:
     """Says what it read from each file, so that a wrong column shows at once."""
-    pairs = []
-    for path in paths:
-        click.echo(say("reading", path=path), err=True)
-        corpus = read_pairs(path, columns or ())
-        first = corpus.pairs[0]
-        click.echo(say("read_pairs", count=len(corpus.pairs), first=first.first, second=first.second), err=True)
+    corpora = []
+    click.echo(say("reading", path=", ".join(map(str, paths))), err=True)
+    for corpus in read_corpora(paths, columns or ()):
+        click.echo(say("read_pairs", count=len(corpus.pairs), **corpus.pairs[0]._asdict()), err=True)
         if corpus.skipped_lines:
             click.echo(say("skipped_lines", lines=", ".join(map(str, corpus.skipped_lines[:10]))), err=True)
-        pairs += corpus.pairs
-    return pairs
+        corpora.append(corpus)
+    return corpora
+
+
+def pairs_of(corpora: Iterable[Corpus]) -> list[Pair]:
+    return [pair for corpus in corpora for pair in corpus.pairs]

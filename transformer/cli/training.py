@@ -8,7 +8,7 @@ import click
 from tqdm import tqdm
 
 import transformer
-from transformer.cli.common import FILE, option, pairs_in, progress, say, two_columns
+from transformer.cli.common import FILE, corpora_in, option, pairs_of, progress, say, two_columns
 
 if TYPE_CHECKING:
     from transformer.training.job import Job, Plan
@@ -20,7 +20,7 @@ SAMPLES = 3
 @click.command(help=say("train"))
 @click.argument("pairs", type=FILE, nargs=-1, required=True)
 @option("out", type=FILE, required=True)
-@option("valid", type=FILE)
+@option("valid", type=FILE, multiple=True)
 @option("columns", type=two_columns, metavar="A,B")
 @option("epochs", type=POSITIVE, default=16)
 @option("seed", type=click.IntRange(0, 2**32 - 1), default=0)
@@ -35,12 +35,12 @@ SAMPLES = 3
 @option("bfloat16", is_flag=True)
 @option("overwrite", is_flag=True)
 @option("dry-run", is_flag=True)
-def train(pairs: tuple[Path, ...], out: Path, valid: Path | None, dry_run: bool, **chosen: Any) -> None:
-    read = pairs_in(pairs, chosen["columns"])
+def train(pairs: tuple[Path, ...], out: Path, valid: tuple[Path, ...], dry_run: bool, **chosen: Any) -> None:
+    read = pairs_of(corpora_in(pairs, chosen["columns"]))
     if dry_run:
         click.echo("\n".join(f"{pair.first}\t{pair.second}" for pair in read))
         return
-    held_out = pairs_in([valid], chosen["columns"]) if valid else None
+    held_out = pairs_of(corpora_in(valid, chosen["columns"])) if valid else None
 
     from transformer.training.devices import device_named
     from transformer.training.job import Job

@@ -1,23 +1,19 @@
 """Which row of a file is its header, and which two columns are the sentences."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from transformer.errors import InputError
+from transformer.training.languages import LANGUAGE, script_of
 from transformer.training.rows import Row
 
 HEADER_WITHIN = 10  # rows of the top
 SAMPLE = 200  # rows from which a column's habits are judged
 
-_LANGUAGES = (
-    "en|eng|zh|cn|zho|cmn|fr|de|es|it|pt|ru|ja|ko|ar|nl|vi|th|english|chinese|mandarin|french|german|spanish|italian"
-    "|portuguese|russian|japanese|korean|arabic|dutch|vietnamese|thai|français|deutsch|español|.{1,4}[文语語]"
-)
 _SENTENCE_COLUMN = re.compile(
-    rf"(?:(?:{_LANGUAGES}|source|target|src|tgt|trg|input|output|original|translation|text|sentence|language|lang"
+    rf"(?:(?:{LANGUAGE}|.{{1,4}}[文语語]|input|output|original|translation|text|sentence|language|lang"
     r"|front|back|question|answer|prompt|response|simplified|traditional|us|句子|翻译|问题|回答|答案|输入|输出)[\W_\d]*)+",
     re.IGNORECASE,
 )
@@ -34,7 +30,7 @@ def find_header(rows: list[Row], wanted: Sequence[str], path: Path) -> Row | Non
         raise InputError("no_such_columns", path=path, columns=",".join(wanted))
 
     for number, row in enumerate(top):
-        if len(_named_columns(row)) > 1:  # only titles may stand above it, or a blank line just above
+        if len(named_columns(row)) > 1:  # only titles may stand above it, or a blank line just above
             if all(above.filled < 2 for above in top[:number]) or row.line > top[number - 1].line + 1:
                 return row
             break
@@ -43,9 +39,9 @@ def find_header(rows: list[Row], wanted: Sequence[str], path: Path) -> Row | Non
     columns = _text_columns(others)[:2]
     if len(columns) < 2 or not _all_labels(first, columns) or first.cell(columns[0]) == first.cell(columns[1]):
         return None
-    scripts = {Counter(_script(row.cell(column)) for row in others).most_common(1)[0][0] for column in columns}
+    scripts = {script_of(row.cell(column) for row in others) for column in columns}
     if len(scripts) > 1:  # a header is written in one language, and a pair in two
-        return first if len({_script(first.cell(column)) for column in columns}) == 1 else None
+        return first if len({script_of([first.cell(column)]) for column in columns}) == 1 else None
     if not wanted and sum(_all_labels(row, columns) for row in others) < len(others) / 10:
         names_given, numbers = ",".join(map(first.cell, columns)), ",".join(str(each + 1) for each in columns)
         raise InputError("header_or_pair", path=path, line=first.line, names=names_given, numbers=numbers)
@@ -65,7 +61,7 @@ def choose_columns(header: Row | None, body: list[Row], wanted: Sequence[str], p
         raise InputError("no_pairs", path=path)
     if header is None:
         return columns[:2]
-    named = [column for column in _named_columns(header) if column in columns]
+    named = [column for column in named_columns(header) if column in columns]
     columns = named if len(named) > 1 else [column for column in columns if column < len(names)]
     if len(columns) != 2:
         choices = ", ".join(f"{column + 1} = {header.cell(column)}" for column in columns)
@@ -73,7 +69,7 @@ def choose_columns(header: Row | None, body: list[Row], wanted: Sequence[str], p
     return columns
 
 
-def _named_columns(row: Row) -> list[int]:
+def named_columns(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row.cells) if len(cell) < 30 and _SENTENCE_COLUMN.fullmatch(cell)]
 
 
@@ -92,8 +88,3 @@ def _is_text(cell: str) -> bool:
 def _all_labels(row: Row, columns: list[int]) -> bool:
     """A word or two, with no punctuation."""
     return all(re.fullmatch(r"[\w-]{1,20}(?: [\w-]{1,20})?", row.cell(column)) for column in columns)
-
-
-def _script(cell: str) -> str:
-    """Of its first letter, such as "LATIN" or "CJK"."""
-    return next((unicodedata.name(letter, "?").split()[0] for letter in cell if letter.isalpha()), "")
