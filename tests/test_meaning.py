@@ -177,6 +177,7 @@ def test_a_label_is_chosen_by_its_name(any_model):
     by_name = any_model.attribute("the cat", f" {names[1].upper()} ", names[0])
     assert by_name.any()
     torch.testing.assert_close(by_name, -any_model.attribute("the cat", [0], 1))
+    assert any_model.attribute("a", pair="b").read == any_model.run("a", pair="b").source_tokens
     with pytest.raises(InputError, match=f"labels: {names[0]}"):
         any_model.attribute("the cat", "maybe")
 

@@ -156,14 +156,20 @@ class Model:
         return self.record(text, None, None, GREEDY, 1, len(written), written)
 
     def attribute(
-        self, text: str, target: Target | None = None, against: Word | None = None, *, points: int | None = None
+        self,
+        text: str,
+        target: Target | None = None,
+        against: Word | None = None,
+        *,
+        points: int | None = None,
+        pair: str | None = None,
     ) -> Tensor:
         """[decoder position, input token]: by Integrated Gradients, each one's part in ln p of what is written."""
         self.require_backward()
         if points is not None:
             require("points", points, 1, attribution.MAX_POINTS, whole=True)
         rival = None if against is None else self.one_token(against)
-        trace = self.run(text, target if self.config.decoder_layers else None)
+        trace = self.run(text, target if self.config.decoder_layers else None, pair=pair)
         tokens = attribution.explained_tokens(trace)
         if target is not None and not self.config.decoder_layers:
             positions, chosen = self.answers_in(trace.transcript.source, target)

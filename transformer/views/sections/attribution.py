@@ -39,7 +39,8 @@ def attribution(visit: Visit) -> Iterator[Block | None]:
     model.require_backward()
     require_short(trace)
     position, picker = output_picker(visit, "explained")
-    yield blocks.row(picker, *answer_controls(visit, "why"), key="inline")
+    yield picker
+    yield blocks.row(*answer_controls(visit, "why"), key="inline")
     answer, against = chosen_answers(visit, position)
     token = method.explained_tokens(trace)[position] if answer is None else answer
     if token == against:

@@ -57,7 +57,9 @@ def patching(visit: Visit) -> Iterator[Block | None]:
         "value": visit.place.get("other") if typed else donor
     }
     kinds = {each: say(f"meaning.borrow_{each}") for each in ("tokens", "heads")}
-    borrowed, kind = controls.select(visit.place, "borrow", say("meaning.borrow"), kinds, clears=["why", "sweep"])
+    borrowed, kind = controls.select(
+        visit.place, "borrow", say("meaning.borrow"), kinds, bare=True, clears=["why", "sweep"]
+    )
     suggest = blocks.button(say("meaning.suggest"), {"other": None}) if typed else None
     yield blocks.row(box, suggest, kind, *answer_controls(visit, "patch"), key="inline")
     if not donor:
