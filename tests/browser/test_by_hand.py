@@ -26,7 +26,7 @@ def test_type_paste_follow_an_operand_and_open_the_link_again(visit):
     press(page, "Columns: KᵀQ")
     again = visit("/" + page.url.rsplit("/", 1)[1])
     expect(again.locator('[data-id="hand-x-name-0"]')).to_have_value("<b>")
-    expect(again.locator(".line")).to_have_text("Q[0, 猫] = 0×3 + 1×4 = 4")
+    expect(again.locator(".line")).to_have_text("Q[0, 猫] = 0×3 + 1×4 + 1×0 = 4")
     assert shown_value(page) == 4
 
 

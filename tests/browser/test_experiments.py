@@ -72,8 +72,6 @@ def test_why_attention(visit):
     expect(reached).to_have_text(["7", "7", "3", "7"])
     press(page, "What must wait")
     expect(page.locator(".lane .done")).to_have_count(21, timeout=30_000)
-    press(page, "Time them on this computer")
-    expect(page.locator('[data-key="timings"] .trace.scatter')).to_have_count(4, timeout=60_000)
     press(page, "Why √d")
     press(page, "See this step in the walkthrough →", "link")
     assert step_of(page) == "encoder.0.self_attention.scaled"

@@ -9,6 +9,7 @@ from transformer import InputError
 from transformer.labs import race, table
 from transformer.labs.norm_by_hand import normalize
 from transformer.labs.norm_on_sentences import Sentence, experiments, norms_of
+from transformer.labs.pasting import pasted, read_sheet
 from transformer.trace.address import Address
 
 BATCH = [Sentence((400, 500, 2), (1, 600, 700, 800)), Sentence((450, 550, 650, 750, 2), (1, 900))]
@@ -44,24 +45,24 @@ def test_a_constant_row_and_a_batch_of_one_give_beta():
     ],
 )
 def test_pasted_blocks(block):
-    assert table.numbers(table.pasted(table.PRESETS["plain"], block, 0, 0)) == [[1, -2.5], [3, 4]]
+    assert table.numbers(pasted(table.PRESETS["plain"], block, 0, 0)) == [[1, -2.5], [3, 4]]
 
 
 def test_commas_inside_pasted_numbers():
-    assert table.numbers(table.read_block('"1,234.5"')) == [[1234.5]]
-    assert table.numbers(table.read_block('"1,234.5",2\n3,4')) == [[1234.5, 2], [3, 4]]
-    assert table.numbers(table.read_block("1, 200\n3, 400")) == [[1, 200], [3, 400]]
-    assert list(table.problems(table.read_block("$1\t2\n$3\t4"))) == [(0, 0), (1, 0)]
+    assert table.numbers(read_sheet('"1,234.5"').cells) == [[1234.5]]
+    assert table.numbers(read_sheet('"1,234.5",2\n3,4').cells) == [[1234.5, 2], [3, 4]]
+    assert table.numbers(read_sheet("1, 200\n3, 400").cells) == [[1, 200], [3, 400]]
+    assert list(table.problems(read_sheet("$1\t2\n$3\t4").cells)) == [(0, 0), (1, 0)]
     with pytest.raises(InputError, match='"1,200" could mark thousands'):
-        table.read_block("1,200\n950\n3,400")
+        read_sheet("1,200\n950\n3,400")
 
 
 def test_a_block_pasted_inside_grows_the_table_and_one_too_large_is_refused():
     start = [["1", "2"], ["3", "4"]]
-    assert table.pasted(start, "7\t8", 1, 1) == [["1", "2", "0"], ["3", "7", "8"]]
+    assert pasted(start, "7\t8", 1, 1) == [["1", "2", "0"], ["3", "7", "8"]]
     assert start == [["1", "2"], ["3", "4"]]
     with pytest.raises(InputError, match="limit is 16"):
-        table.pasted(start, "1\t2\n" * 17, 0, 0)
+        pasted(start, "1\t2\n" * 17, 0, 0)
 
 
 @pytest.mark.parametrize(

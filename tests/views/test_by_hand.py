@@ -78,10 +78,13 @@ def test_any_numbers_and_switches_agree_with_pytorch(seed):
     def drawn(*shape):
         return torch.randint(-4, 5, shape, generator=generator).double() / 4
 
-    x, w, w_o = drawn(tokens, d_model), drawn(3, heads, d_model, d_k), drawn(heads * d_k, d_model)
+    d_v, queries = draw.randint(1, 8), draw.randint(1, 6) if given else tokens
+    x, w_o = drawn(tokens, d_model), drawn(heads * d_v, d_model)
+    w = [drawn(heads, d_model, width) for width in (d_k, d_k, d_v)]
+    q_k_v = [(drawn(queries, d_model) if given else x) @ w[0], x @ w[1], x @ w[2]]
     tables = {
-        f"{'' if given else 'w'}{role}{head or ''}": x @ matrix if given else matrix
-        for role, each in zip("qkv", w, strict=True)
+        f"{'' if given else 'w'}{role}{head or ''}": matrix
+        for role, each in zip("qkv", q_k_v if given else w, strict=True)
         for head, matrix in enumerate(each)
     }
     tables |= ({} if given else {"x": x}) | ({"wo": w_o} if heads == 2 else {})
@@ -92,7 +95,7 @@ def test_any_numbers_and_switches_agree_with_pytorch(seed):
         hand_from="qkv" if given else "x",
         notation="columns" if in_columns else "rows",
     )
-    wanted = scaled_dot_product_attention(*(x @ w), is_causal=causal, scale=None if scaled else 1)
+    wanted = scaled_dot_product_attention(*q_k_v, is_causal=causal, scale=None if scaled else 1)
     wanted = torch.cat(list(wanted), dim=1) @ w_o if heads == 2 else wanted[0]
     found = matrices(screen)["Z" if heads == 2 else "O"]
     torch.testing.assert_close(found.T if in_columns else found, wanted, rtol=1e-5, atol=1e-6)
@@ -144,6 +147,57 @@ def test_a_paste_brings_its_names_and_a_table_that_no_longer_fits_is_named_and_k
     assert act(screen, switch="fit")["by_hand"]["bands"][0]["lines"]["tokens"] == ["我", "<b>"]
 
 
+def paste(screen, **blocks):
+    for name, block in blocks.items():
+        screen = act(screen, name=name, row=0, column=0, block=block)
+    return screen
+
+
+def test_one_query_three_keys_and_wider_values():
+    screen = paste(
+        page(hand_from="qkv", hand_root="off"), q="it\t1\t0", k="a 0 1\nb 0 2\nc 0 3", v="3 0 0; 0 6 0; 0 0 9/2"
+    )
+    assert matrices(screen)["O"].tolist() == [pytest.approx([1, 2, 1.5])]
+    assert screen["by_hand"]["bands"][0]["lines"]["finding"] == "“it” attends equally to “a”, “b”, “c”: 0.33 each"
+    renamed = act(act(screen, name="q", token=0, text="he"), name="k", token=0, text="x").then()
+    assert (renamed.link["hand_queries"], renamed.link["hand_tokens"][:5]) == ("he", "x,b,c")
+    assert renamed["by_hand"]["arithmetic"][0]["subject"] == "Â[he, x]"
+    assert matrices(screen.then(hand_mask="on"))["O"].tolist() == [[3, 0, 0]]
+
+
+def test_names_pasted_with_q_serve_keys_that_are_pasted_without():
+    screen = paste(page(hand_from="qkv"), q="u 1 0\nv 0 1", k="1 0; 0 1", v="1 2; 3 4")
+    lines = screen["by_hand"]["bands"][0]["lines"]
+    assert lines["queries"] == lines["tokens"] == ["u", "v"]
+
+
+def test_values_of_another_width_carry_over_from_x():
+    screen = paste(page(), wv="1 2 3; 4 5 6; 7 8 9").then(hand_second="on")
+    assert matrices(screen.then(hand_from="qkv"))["Z"].equal(matrices(screen)["Z"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_remedy_for_tables_that_do_not_fit_keeps_every_number(seed):
+    draw = random.Random(seed)
+    screen = page(hand_from=draw.choice(["x", "qkv"]), hand_second=draw.choice(["on", "off"]))
+    typed = {
+        name: torch.arange(1, 37).view(6, 6)[: draw.randint(2, 6), : draw.randint(1, 6)]
+        for name in screen["by_hand"]["tables"]
+    }
+    fitted = act(paste(screen, **{name: str(each.tolist()) for name, each in typed.items()}), switch="fit")
+    assert (fitted["by_hand"]["problem"], fitted["by_hand"]["remedy"]) == ("", "")
+    for name, each in typed.items():
+        now = torch.tensor([list(map(int, row)) for row in texts(fitted, name)])
+        assert now[: each.shape[0], : each.shape[1]].equal(each)
+        assert now.sum() == each.sum()
+
+
+def test_a_size_changes_only_its_own_axis():
+    screen = paste(page(**TWO_TOKENS), k="1 2 3; 4 5 6").then({"to": "hand_tokens_count", "value": "3"})
+    assert texts(screen, "k") == [["1", "2", "3"], ["4", "5", "6"], ["0", "0", "0"]]
+    assert screen["by_hand"]["problem"] == "K is 3 × 3, and must be 3 × 2 to go with Q."
+
+
 def test_in_columns_a_person_types_and_pastes_the_transpose():
     screen = act(page(**TWO_TOKENS, notation="columns"), name="q", row=0, column=0, block="u\tv\n1\t2\n3\t4")
     screen = act(screen, name="k", row=0, column=1, text="x")
@@ -159,10 +213,11 @@ def test_in_columns_a_person_types_and_pastes_the_transpose():
         ({"name": "x", "row": 0, "column": 0, "block": "1 2 3\n" * 70}, "2 to 6 tokens"),
         ({"name": "wq", "row": 2, "column": 1, "block": "1 2 3 4 5 6 7 8"}, "8 features"),
         ({"name": "x", "row": 0, "column": 0, "block": "1 " * 50_000}, "limit is 20,000"),
+        ({"name": "x", "row": 0, "column": 0, "block": str(torch.ones(2, 2, 3))}, "three axes"),
         ({"to": "hand_tokens_count", "value": "1"}, "from 2 to 6"),
         ({"to": "hand_d_k_count", "value": ""}, "from 1 to 8"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_is_too_large_is_refused_and_nothing_changes(action, cause):
     screen = page(action)
@@ -181,8 +236,8 @@ def test_sizes_names_and_the_largest_numbers():
 def test_no_link_and_no_action_breaks_it():
     draw = random.Random(0)
     usual = act(act(page(hand_second="on"), token=0, text="u").then(hand_from="qkv"), token=0, text="v")
-    names = sorted(name for name in usual.link if name.startswith("hand_"))
-    assert set(usual.link) - set(names) <= {*FIELDS, "lang", "v"}
+    names = sorted({"hand_queries", *(name for name in usual.link if name.startswith("hand_"))})
+    assert set(usual.link) - set(names) <= {*FIELDS, "lang", "v", "_text", "_model"}
     values = ["", " ", "on", "x", "qkv", "-1", "nan", "9" * 5000, "1,,x", "0,0,99", "1;2;3", "1,2;3", ";" * 40, "%ff"]
     values += ["output", "masked", "q", "1,2;3,4", "," * 40, "1e-320,0;0,1", "0,1,3,3"]
     for _ in range(100):

@@ -152,6 +152,7 @@ def test_the_address_holds_the_norms_table_as_it_is_shown():
     assert "moved" in screen["norms"]["sides"][0]["text"]
     address = {name: value for name, value in screen.link.items() if not name.startswith("_")}
     assert Screen("norms", **address)["norms"] == screen["norms"]
+    assert "table" in Screen("norms").link, "or else it would open the table that its reader last typed"
 
 
 def test_the_replay_is_untaught_says_so_and_leads_to_the_weights_that_it_shows(model):

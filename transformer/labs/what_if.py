@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from transformer.labs.bounds import overflowed
 from transformer.running.model import Model, record
 from transformer.running.predictor import CausalEdits
 from transformer.running.varying import batches, varied
@@ -50,15 +51,11 @@ def compare(model: Model, baseline: Trace, edits: Edits) -> Comparison:
     scored = [
         token_log_probabilities(run["logits"], baseline).exp() for run in (baseline, edited) if "probabilities" in run
     ]
-    # A sum is finite if all its terms are. Masked scores are −∞ by design.
-    overflown = (
-        name for name, step in edited.steps.items() if step.address.role != "masked" and not step.value.sum().isfinite()
-    )
     return Comparison(
         output,
         torch.stack(scored) if scored else torch.zeros(2, 0),
         {name: step.value for name, step in edited.steps.items() if step.address.role == "weights"},
-        next(overflown, None),
+        overflowed(edited),
     )
 
 

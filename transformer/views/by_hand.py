@@ -48,13 +48,15 @@ def shown_roles(desk: Desk, scaled: bool, causal: bool) -> list[str]:
 
 
 def typed_tables(visit: Visit, desk: Desk) -> dict[str, Payload]:
-    """See `browser/table.js`. The tokens are named on the first table."""
-    names = [{"text": name, "wrong": len(name.strip()) > LONGEST_NAME} for name in desk.typed_names]
+    """See `browser/table.js`. Tokens are named on the first table that has them."""
+    named_on = ["x"] if desk.start == "x" else ["q"] if desk.is_self_attention else ["q", "k"]
     found: dict[str, Payload] = {}
     for name, slot in desk.slots.items():
         texts = desk.texts[name]
-        tokens = naming.distinct(desk.labels) if slot.of_tokens else []
-        rows = names if not found else [tokens[at] if at < len(tokens) else str(at) for at in range(len(texts))]
+        tokens = naming.distinct(desk.labels(slot.rows)) if slot.of_tokens else []
+        rows: list[str] | list[Payload] = [tokens[at] if at < len(tokens) else str(at) for at in range(len(texts))]
+        if name in named_on:
+            rows = [{"text": each, "wrong": len(each.strip()) > LONGEST_NAME} for each in desk.typed_names(slot.rows)]
         labels = [rows, [str(at) for at in range(len(texts[0]))]]
         found[name] = {
             "title": desk.symbol(name),
@@ -92,20 +94,21 @@ class Steps:
     def head_band(self, head: int) -> Payload:
         panels = [self.panel(role, head) for role in self.roles if role not in JOINED]
         beside_tables = len(PROJECTED) if self.desk.start == "x" else 1
-        weights, tokens = self.trace[step("weights")][0, head].tolist(), naming.distinct(self.desk.labels)
+        weights = self.trace[step("weights")][0, head].tolist()
+        queries, tokens = (naming.distinct(self.desk.labels(size)) for size in ("queries", "tokens"))
         query = self.pick.cell[-2]
         most = max(weights[query])
         keys = [token for token, weight in zip(tokens, weights[query], strict=True) if math.isclose(weight, most)]
         finding = self.visit.say(
             "by_hand.favourite" if len(keys) == 1 else "by_hand.favourites",
-            query=isolated(tokens[query]),
+            query=isolated(queries[query]),
             keys=self.visit.say("by_hand.between_names").join(map(isolated, keys)),
             weight=most,
         )
         return {
             "first": payloads(panels[:beside_tables]),
             "second": payloads(panels[beside_tables:]),
-            "lines": {"tokens": tokens, "weights": weights, "query": query, "finding": finding},
+            "lines": {"queries": queries, "tokens": tokens, "weights": weights, "query": query, "finding": finding},
         }
 
     def symbol(self, role: str, head: int | None) -> str:
@@ -172,7 +175,8 @@ class Steps:
             role, head, cell = self.trace.address(name).role, index[1], index[-2:]
         else:  # a parameter, stored transposed, with one head's features after the other's
             role = self.trace.address(self.trace.readers[name][0]).role
-            head, feature = (0, index[0]) if role == "output" else divmod(index[0], self.desk.sizes["d_k"])
+            width = self.desk.sizes["d_v" if role == "v" else "d_k"]
+            head, feature = (0, index[0]) if role == "output" else divmod(index[0], width)
             cell = (index[1], feature)
         for table, slot in self.desk.slots.items():
             if slot.role == role and slot.head in (None, head):

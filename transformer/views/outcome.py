@@ -53,7 +53,7 @@ def with_probabilities(trace: Trace, model: Model) -> list[tuple[str, int, float
     """The output cut at its tokens: text, decoder position, probability. A split character takes its least likely."""
     first = trace.transcript.given - 1
     written = trace.transcript.following.ids[first : len(trace.target_ids) - 1]
-    chances = trace["probabilities"][0, range(first, first + len(written)), written].nan_to_num().tolist()
+    chances = trace["probabilities"][0, range(first, first + len(written)), written].tolist()
     pieces, start, waiting = [], 0, list[tuple[float, int]]()
     for count, chance in enumerate(chances, 1):
         waiting.append((chance, first + count - 1))

@@ -14,12 +14,12 @@ import { withTerms } from "./terms.js";
 import { say } from "./words.js";
 
 /** @typedef {Contents & { title: string, caption: string, role: string, band: number }} Typed */
-/** @typedef {{ tokens: string[], weights: number[][], query: number, finding: string }} Lines */
+/** @typedef {{ queries: string[], tokens: string[], weights: number[][], query: number, finding: string }} Lines */
 /** @typedef {{ first: Panel[], second?: Panel[], lines?: Lines }} Band */
 /** @typedef {{ pieces: (string | { name: string, index: number[] })[] }} Line */
 /**
  * @typedef {object} Data
- * @property {Record<string, Typed>} tables @property {string} note @property {string} problem @property {boolean} misfit
+ * @property {Record<string, Typed>} tables @property {string} note @property {string} problem @property {string} remedy
  * @property {Band[]} [bands] @property {Line[]} [arithmetic] @property {string} [explanation]
  */
 
@@ -70,12 +70,11 @@ function band() {
 }
 
 /** @param {Lines} shown @param {Panel} panel The same attention weights. @param {(action: Action) => void} send */
-function attentionLines({ tokens, weights, query, finding }, panel, send) {
-  const all = range(tokens.length);
-  const map = { rows: all, columns: all, queries: tokens, keys: tokens, weight: (/** @type {number} */ from, /** @type {number} */ to) => weights[from][to] };
+function attentionLines({ queries, tokens, weights, query, finding }, panel, send) {
+  const map = { rows: range(queries.length), columns: range(tokens.length), queries, keys: tokens, weight: (/** @type {number} */ from, /** @type {number} */ to) => weights[from][to] };
   const pick = (/** @type {number} */ token) => send({ name: panel.name, index: [0, panel.index[1], token, weights[token].indexOf(Math.max(...weights[token]))] });
-  const widest = Math.max(...tokens.map((token) => textWidth(token, 13)), 34);
-  const size = [LINES_WIDTH + 2 * widest, 70 + 48 * tokens.length];
+  const widest = Math.max(...[...queries, ...tokens].map((token) => textWidth(token, 13)), 34);
+  const size = [LINES_WIDTH + 2 * widest, 70 + 48 * Math.max(queries.length, tokens.length)];
   return [html("p", { class: "finding" }, finding), lines(map, query, size, pick, panel.title, () => tableOf(panel))];
 }
 
@@ -135,7 +134,7 @@ export function byHand(root, send) {
   /** @param {Data} data @param {Action[]} pending */
   return (data, pending) => {
     note.textContent = data.note;
-    const fit = data.misfit && button("hand-fit", say("fit_tables"), () => send({ switch: "fit" }));
+    const fit = data.remedy && button("hand-fit", data.remedy, () => send({ switch: "fit" }));
     problem.replaceChildren(data.problem && html("p", { class: "problem", role: "alert" }, data.problem, fit && ["\n", fit]));
     problem.style.order = data.bands ? "" : "1"; // where the steps were, so that no table moves from under the pointer
     drawTables(data.tables, pending.length === 0);

@@ -6,7 +6,7 @@ import { html } from "./dom.js";
 /** @typedef {string | { text: string, wrong: boolean }} Label Fixed, or a token's name that can be typed. */
 /** @typedef {{ texts: string[][], labels: Label[][], wrong: number[][] }} Contents `labels` are the rows', then the columns'. */
 
-const LOOKS_LIKE_A_BLOCK = /[\t\n;["]|\d,? +\S|,.*,/;
+const LOOKS_LIKE_A_BLOCK = /[\t\n;["&|]|\\begin|\d,? +\S|,.*,/;
 
 /** A box that keeps what is being typed into it, whatever the server says meanwhile.
  * @param {object} attributes @param {(text: string) => void} onText @param {(block: string) => void} [onBlock] */

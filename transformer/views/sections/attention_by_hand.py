@@ -17,7 +17,7 @@ from transformer.views.panel import Payload
 from transformer.views.visit import Visit
 
 KEY = "by_hand"
-SIZES = {f"hand_{size}_count": size for size in ("tokens", "d_model", "d_k")}  # by the key of its box
+SIZES = {f"hand_{size}_count": size for size in ("tokens", "queries", "d_model", "d_k", "d_v")}  # by the key of its box
 MOST_PROBLEMS_SHOWN = 4
 
 
@@ -49,7 +49,7 @@ def attention_by_hand(visit: Visit) -> Blocks:
     preset = preset_of(desk)
     note = say(f"by_hand.about_{preset}") + say("by_hand.about_first_head") * (desk.heads == 2 and preset != "own")
     shown = blocks.view(KEY, KEY, tables=typed_tables(visit, desk), note=note)
-    shown |= {"problem": "\n".join(messages), "misfit": bool(desk.misfits())}
+    shown |= {"problem": "\n".join(messages), "remedy": say("by_hand.fill") if desk.misfits() else ""}
     if not problems:
         trace, roles = desk.run(scaled.value, causal.value), shown_roles(desk, scaled.value, causal.value)
         shown |= Steps(visit, desk, trace, roles, read_pick(visit, trace, roles)).payload()
@@ -76,7 +76,7 @@ def act(visit: Visit, desk: Desk, action: Payload) -> None:
         low, high = RANGES[size]
         if wanted is None or not low <= wanted <= high:
             raise InputError("size_range", size=visit.say(f"by_hand.size_{size}"), low=low, high=high)
-        desk.resize(**{size: wanted})
+        desk.resize(size, wanted)
     if action.get("to") != KEY:
         return
     match action:
@@ -86,10 +86,12 @@ def act(visit: Visit, desk: Desk, action: Payload) -> None:
                 desk.paste(name, *cell, action["block"])
             elif tables.holds(desk.texts[name], *cell) and "text" in action:
                 desk.edit(name, *cell, action["text"])
-        case {"token": position, "text": text} if 0 <= position < len(desk.labels):
-            desk.rename(position, text)
+        case {"token": position, "text": text}:
+            size = "queries" if action.get("name") == "q" else "tokens"
+            if 0 <= position < desk.sizes[size]:
+                desk.rename(size, position, text)
         case {"switch": "fit"}:
-            desk.resize()
+            desk.fill()
 
 
 def read_pick(visit: Visit, trace: Trace, roles: list[str]) -> Pick:
@@ -123,6 +125,6 @@ def preset_of(desk: Desk) -> str:
     """What is said of a preset is true only while its names and numbers stand."""
     for name, preset in presets.PRESETS.items():
         texts = preset.texts if desk.start == "x" else presets.products(preset)
-        if desk.labels == preset.names and all(desk.texts[table] == each for table, each in texts.items()):
+        if desk.labels() == preset.names and all(desk.texts[table] == each for table, each in texts.items()):
             return name
     return "own"

@@ -8,6 +8,7 @@ import pandas as pd
 from transformer.errors import InputError
 from transformer.labs import table as tables
 from transformer.labs.norm_by_hand import normalize
+from transformer.labs.pasting import pasted
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls, figures, norms
 from transformer.views.blocks import Block
@@ -39,7 +40,7 @@ class Desk:
             case {"row": row, "column": column, "text": text} if tables.holds(self.table, row, column):
                 self.replace_table(tables.overlaid(self.table, [[text]], row, column))
             case {"row": row, "column": column, "block": block} if tables.holds(self.table, row, column):
-                self.replace_table(tables.pasted(self.table, block, row, column))
+                self.replace_table(pasted(self.table, block, row, column))
             case {"name": name, "index": [_, row, column]} if tables.holds(self.table, row, column):
                 self.norm = next((norm for norm in norms.NAMES if name in norms.steps_of(norm)), self.norm)
                 if name == "input" or name == norms.steps_of(self.norm)[-1]:
@@ -103,7 +104,7 @@ def read_desk(link: Link) -> Desk:
 
 def write_desk(desk: Desk, link: Link) -> None:
     link.write(
-        table=None if desk.table == USUAL else table_text(desk.table),
+        table=table_text(desk.table),
         norm=desk.norm,
         cell=desk.cell,
         table_before=desk.before and table_text(desk.before),
