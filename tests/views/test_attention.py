@@ -83,6 +83,25 @@ def test_the_example_shows_the_example(classic):
     assert value(plain) == pytest.approx(plain["found"]["bars"][0]["values"][0], abs=1e-3)
 
 
+def test_the_example_keeps_what_was_taught(classic, monkeypatch):
+    taught = Screen("learning", {"to": "teach"}, part="teach", model="zh-en").link
+    back = classic(**taught).then({"to": "model", "value": "zh-en"})
+    assert back.link["taught"] == taught["taught"] != "[]"
+
+    monkeypatch.setattr(find_head, "CLASSICS", {"zh-en": ("我有一只猫。", "我", "猫")})
+    same = Screen("attention", {"to": "model", "value": "zh-en", "text": "我有一只猫。"}, off="positions", **taught)
+    badges = [group["key"] for group in same.all("group") if group["style"] == "badge"]
+    assert (same.link["taught"], badges) == (taught["taught"], ["taught"])
+
+
+@pytest.mark.hub
+def test_it_attends_to_dog_whatever_was_switched_off(monkeypatch):
+    name = "google-bert/bert-base-uncased"
+    monkeypatch.setitem(hosting.OFFERED, name, transformer.load(name))
+    button = {"to": "model", "value": name, "text": find_head.CLASSICS[name][0]}
+    assert value(Screen("attention", button, off="positions")) == 0.917
+
+
 @pytest.mark.parametrize(
     ("link", "counted", "is_exception"),
     [

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from transformer.labs import heads
+from transformer.running.run import Run
 from transformer.trace.address import Head, attention_step
 from transformer.trace.trace import Trace
 from transformer.views import blocks, controls
@@ -25,11 +26,12 @@ CLASSICS = {
 def open_classic(visit: Visit) -> None:
     """When a classic example's model and sentence arrive together, picks its two tokens and opens their best head.
 
-    Switches, patches and decoding settings give way to the example. What the visitor taught the model stays.
+    Switches, patches and decoding settings give way to the example. What the visitor taught the model stays,
+    and its badge says so.
     """
     text, pronoun, noun = CLASSICS.get(visit.run.model, ("", "", ""))
     if visit.run.text == text and any("text" in action for action in visit.actions_to("model")):
-        visit.run = visit.run.plain()
+        visit.run = Run(visit.run.model, text, lessons=visit.run.lessons)
         query, key = map(visit.trace.source_tokens.index, (pronoun, noun))
         best = visit.once_a_run(ranking, "encoder", "pair", query, key)[0][0]
         visit.place.write(find_by="pair", find_query=query, find_key=key, **_opening(best, query, key))
@@ -74,11 +76,7 @@ def _classics(visit: Visit) -> Block:
             buttons.append(blocks.button(label, action={"to": "model", "value": model, "text": text}))
         else:
             buttons.append(blocks.button(label, bring={"model": model, "text": text}))
-    run = visit.run
-    is_changed = run.lessons and run.model in CLASSICS and run.text == CLASSICS[run.model][0]
-    return blocks.group(
-        blocks.row(*buttons), blocks.text(visit.say("attention.classic_taught"), "notice") if is_changed else None
-    )
+    return blocks.row(*buttons)
 
 
 def _results(visit: Visit, ranked: list[tuple[Head, float]], query: int, key: int | None) -> Iterator[Block]:
