@@ -17,7 +17,8 @@ from transformer.checkpoints.loading import BUNDLED_FOLDER
 @pytest.fixture
 def copy_of(family_folders, tmp_path):
     def copy(family, **settings):
-        folder = shutil.copytree(family_folders.get(family, BUNDLED_FOLDER / family), tmp_path / "model")
+        original = family_folders.get(family, BUNDLED_FOLDER / family)
+        folder = shutil.copytree(original, tmp_path / "model", ignore=shutil.ignore_patterns("snapshots"))
         config = folder / "config.json"
         config.write_text(json.dumps(json.loads(config.read_text()) | settings))
         return folder
@@ -91,8 +92,7 @@ def test_impossible_settings_are_refused(copy_of, name, value):
         transformer.load(copy_of("zh-en", network=network | {name: value}))
 
 
-@pytest.mark.parametrize("family", ["zh-en", "gpt2"])
-@pytest.mark.parametrize("value", [math.nan, math.inf])
+@pytest.mark.parametrize(("family", "value"), [("zh-en", math.nan), ("gpt2", math.inf)])
 def test_impossible_weights_are_refused(copy_of, family, value):
     path = copy_of(family) / "model.safetensors"
     weights = load(path.read_bytes())

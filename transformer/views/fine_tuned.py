@@ -41,7 +41,7 @@ def second_sentence(visit: Visit, typed: Link) -> Block | None:
     if not (model.vocabulary.reads_pairs and (model.config.output == "classifier" or typed.get("pair"))):
         return None
     box = controls.textbox(typed, "pair", say("models.pair"), placeholder=say("models.pair_hint"), clears=["patch"])
-    return blocks.row(box.block, key="pair")
+    return blocks.row(box.block, key="inline")
 
 
 def model_notes(visit: Visit) -> Block | None:
