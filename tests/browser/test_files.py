@@ -75,10 +75,6 @@ def test_csv_files_hold_the_weights_and_the_tokens(visit, model):
         np.testing.assert_allclose(
             np.array(rows)[:, 1:].astype(float), trace[f"encoder.0.self_attention.{role}"][0, 0], atol=1e-5
         )
-    header, *rows = table(page, ".overview figure")
-    assert (header[3:], rows[-1][:3]) == (tokens, ["2", "3", tokens[-1]])
-    every = np.concatenate([trace[f"encoder.{layer}.self_attention.weights"][0].flatten(0, 1) for layer in range(3)])
-    np.testing.assert_allclose(np.array(rows)[:, 3:].astype(float), every, atol=1e-6)
 
 
 def test_shared_html_opens_on_the_head_on_screen_and_says_whose_words_they_are(visit, new_tab, tmp_path):

@@ -67,7 +67,9 @@ def test_every_stop_opens_and_a_clicked_cell_is_the_traces(page, model, in_colum
     walk = Walk(Place(), trace, model.config)
     expect(page.locator("h1")).to_contain_text(TEXT)
     if in_columns:
+        page.keyboard.press("ArrowRight")  # the first stop looks alike in both
         page.locator('[data-id="notation"]').click()
+        page.locator('[data-id="previous"]').click()
     for _ in walk.stops():
         assert step_of(page) == walk.place.step
         for place, name in enumerate(page.locator(CLICKABLE).evaluate_all("all => all.map(each => each.dataset.name)")):

@@ -12,8 +12,13 @@ from transformer.model.config import Config
 from transformer.model.network import Transformer
 from transformer.running.decoding import BeamSearch, Branch
 from transformer.running.model import Model
+from transformer.running.run import Run
+from transformer.text.labels import readable
 from transformer.ui import hosting
-from transformer.views import blocks
+from transformer.ui.library import ServerLibrary
+from transformer.views import blocks, working
+from transformer.views.link import Link
+from transformer.views.visit import Visit
 
 
 def scene(**link):
@@ -102,3 +107,13 @@ def test_a_beam_below_greedy_is_explained(monkeypatch):
 def test_a_sentence_can_be_a_batch_of_one():
     screen = Screen("norms", mates=" ")
     assert (screen.problems, "A batch of one" in screen.words, len(screen.all("table"))) == ([], True, 3)
+
+
+def test_a_split_letter_continues_its_word():
+    assert readable([b"caf", b"\xc3", b"\xa9", b"s", b" ok"]) == ["caf", "·é[1/2]", "é[2/2]", "·s", "ok"]
+
+
+def test_the_arithmetic_of_an_edited_cell_ends_in_the_number_that_is_shown():
+    run = Run("pocket", "猫", off=("positions",))
+    line = working.cell_line(Visit(ServerLibrary(), run, Link()), run, "encoder.positions", (0, 1, 0))
+    assert line.expression.value == 0

@@ -13,17 +13,20 @@ def readable(pieces: Sequence[bytes]) -> list[str]:
     """One label for each piece: "cat", "·s", or "饕[2/3]" for the second of a character's three pieces."""
     owners = [number for number, piece in enumerate(pieces) for _ in piece]
     parts: list[list[str]] = [[] for _ in pieces]
-    offset = 0
+    continuing = set()
+    offset, previous = 0, ""
     for character in b"".join(pieces).decode(errors="surrogateescape"):
         size = len(character.encode(errors="surrogateescape"))
         sharing = sorted(set(owners[offset : offset + size]))
         for place, owner in enumerate(sharing, 1):
             parts[owner].append(character if len(sharing) == 1 else f"{_shown(character)}[{place}/{len(sharing)}]")
-        offset += size
+        if _in_word(previous) and _in_word(character) and owners[offset - 1] != owners[offset]:
+            continuing.add(owners[offset])
+        offset, previous = offset + size, character
 
     labels = []
     for number, own in enumerate(parts):
-        continues = number > 0 and _in_word(parts[number - 1][-1:]) and _in_word(own[:1])
+        continues = number in continuing
         trimmed = own[1:] if len(own) > 1 and own[0] == " " else own
         labels.append(CONTINUES * continues + "".join(_shown(part) if len(part) == 1 else part for part in trimmed))
     return labels
@@ -34,8 +37,8 @@ def with_visible_spaces(text: str) -> str:
     return re.sub(r"[\n\t\r]| {2,}", lambda run: "".join(map(_VISIBLE.__getitem__, run[0])), text)
 
 
-def _in_word(parts: Sequence[str]) -> bool:
-    return any(part.isalnum() and not has_chinese(part) for part in parts)
+def _in_word(character: str) -> bool:
+    return character.isalnum() and not has_chinese(character)
 
 
 def _shown(character: str) -> str:

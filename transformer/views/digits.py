@@ -1,7 +1,8 @@
 """Writes an expression out in digits, with each operand a link to its own cell."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from unicodedata import bidirectional
 
 import numpy as np
@@ -49,6 +50,7 @@ class Writer:
         self.whole, self.columns, self.swap_factors = whole, columns, swap_factors
         self.has_long_sum = False
         self.extra = 0
+        self.labellers = cache(partial(_labellers, trace))
 
     def line(self, subject: str, expression: Expression, digits: int = 0) -> Payload:
         """subject = the expression in digits = its last operation alone = its value. All get `digits` more."""
@@ -137,17 +139,44 @@ class Writer:
     def sum(self, terms: Sequence[Expression]) -> list[Piece]:
         self.has_long_sum |= len(terms) > SHORT_SUM
         shown, rest = self.parted(terms)
-        pieces = _joined([self.bound(term, 1, leading=place == 0) for place, term in enumerate(shown)], " + ")
+        written = [self.bound(term, 1, leading=place == 0) for place, term in enumerate(shown)]
+        self.name_tokens(written)
+        pieces = _joined(written, " + ")
         if not rest:
             return pieces
         total = number(sum(term.value for term in rest), self.extra)
         summary = phrase("steps.rest_of_sum", self.language, count=len(rest), total=total)
         return [*pieces, " + ", {"text": summary, "rest": True}]
 
+    def name_tokens(self, terms: list[list[Piece]]) -> None:
+        """In a sum over tokens, the first operand of each term gets the label of its token."""
+        firsts = [next((each for each in term if isinstance(each, dict) and "name" in each), None) for term in terms]
+        operands = [each for each in firsts if each is not None]
+        if len(operands) < len(terms) or len({each["name"] for each in operands}) != 1:
+            return
+        for dimension, label in self.labellers(operands[0]["name"]):
+            if len({each["index"][dimension] for each in operands}) > 1:
+                for each in operands:
+                    each["token"] = isolated(label(each["index"][dimension]))
+                return
+
     def worded(self, key: str, first: list[Piece], second: list[Piece]) -> list[Piece]:
         row = phrase("steps.column" if self.columns else "steps.row", self.language)
         parts = phrase(f"steps.{key}", self.language, first="\0first\0", second="\0second\0", row=row).split("\0")
         return [piece for part in parts for piece in {"first": first, "second": second}.get(part, [part])]
+
+
+def _labellers(trace: Trace, name: str) -> list[tuple[int, Callable[[int], str]]]:
+    """For each axis of a step that runs over tokens: its dimension, and what labels an entry of it."""
+    if name not in trace or not trace.transcript.text or trace[name].shape[0] != 1:
+        return []
+    found: list[tuple[int, Callable[[int], str]]] = []
+    for dimension, axis in enumerate(trace.axes(name)):
+        if axis == "vocabulary" and trace.vocabulary is not None:
+            found.append((dimension, trace.vocabulary.outputs.label))
+        elif axis in naming.TOKEN_AXES:
+            found.append((dimension, naming.distinct(trace.tokens_along(name, axis).labels).__getitem__))
+    return found
 
 
 def _rounded(value: float, extra: int) -> float:

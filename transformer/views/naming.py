@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from transformer.trace.address import GRADIENT, Address
-from transformer.trace.operations import Linear, Rescale
+from transformer.trace.operations import Linear, Rescale, Running
 from transformer.trace.trace import Trace
 
 NEXT_WORD = "next_word"  # a last stop after the recorded steps, which shows the choice of each token
+TOKEN_AXES = ("token", "query", "key", "answer")
 
 _SYMBOLS = {
     "tokens": "id", "position_ids": "pos", "segment_ids": "seg", "embedding": "X", "positions": "T", "segments": "S",
@@ -62,7 +63,11 @@ def symbol_in(trace: Trace, name: str) -> str:
     if name in trace:
         address = trace.address(name)
         return f"∇{symbol_in(trace, address.forward.name)}" if address.gradient else symbol(address)
+    if not trace.readers[name]:
+        return "θ"
     reader, tensor = trace.step(trace.readers[name][0]), trace.parameters[name]
+    if isinstance(reader.operation, Running):
+        return f"{symbol(reader.address)}_running"
     if isinstance(reader.operation, Rescale):
         return "γ" if tensor is reader.operation.gamma else "β"
     if not isinstance(reader.operation, Linear):

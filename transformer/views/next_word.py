@@ -61,10 +61,14 @@ def next_word_scene(
         attention=True,
     )
     chosen = transcript.following.ids[position]
-    supplied = transcript.forced or seen < transcript.given
+    probabilities = trace["probabilities"][0, position]
+    lesson = "next_word" if probabilities[chosen] == probabilities.max() else "next_word_other"
+    if transcript.forced or seen < transcript.given:
+        lesson = "next_word_supplied"
     return {
         "title": say("steps.next_word_title"),
-        "text": say("steps.next_word_supplied_text" if supplied else "steps.next_word_text"),
+        "text": say(f"steps.{lesson}_text"),
+        "turns": True,
         "fed": {
             "labels": distinct(transcript.target.labels),
             "position": position,
@@ -73,7 +77,7 @@ def next_word_scene(
         "panels": payloads([panel.transposed() if columns else panel for panel in (mask, looks)]),
         "candidates": {
             "title": say("steps.likeliest"),
-            "bars": candidate_bars(trace["probabilities"][0, position], chosen, vocabulary, trace.target_ids[:seen]),
+            "bars": candidate_bars(probabilities, chosen, vocabulary, trace.target_ids[:seen]),
             "series": [say("browser.probability")],
             "limit": 1,
         },

@@ -173,9 +173,8 @@ def variance(operation: op.Variance, sheet: Sheet) -> View:
 
 
 def running(operation: op.Running, sheet: Sheet) -> View:
-    return View(
-        "{0}", [sheet.operand(operation.kept, "f", symbol=f"{naming.symbol(sheet.trace.address(sheet.name))}_running")]
-    )
+    symbol = naming.symbol_in(sheet.trace, sheet.trace.name_of(operation.kept))
+    return View("{0}", [sheet.operand(operation.kept, "f", symbol=symbol)])
 
 
 def normalize(operation: op.Normalize, sheet: Sheet) -> View:

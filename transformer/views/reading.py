@@ -8,12 +8,13 @@ from transformer.catalogue import phrase
 from transformer.labs import neighbours
 from transformer.labs.heads import STARING, end_stare, most_staring
 from transformer.trace.address import Head
-from transformer.trace.arithmetic import Expression
+from transformer.trace.arithmetic import Expression, Index, total
+from transformer.trace.operations.base import Reader
 from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.digits import Writer, isolated
 from transformer.views.panel import Payload
-from transformer.views.sheet import TOKEN_AXES, Sheet
+from transformer.views.sheet import Sheet
 
 SHOWN = 4
 _GUESSED_FROM = ("input", "residual", "norm_output", "stack_output")
@@ -27,9 +28,12 @@ class Finding(NamedTuple):
 
 def with_reading(scene: Payload, sheet: Sheet, picked: int | None, whole: bool) -> Payload:
     """The arithmetic of a picked finding takes the place of the cell's."""
-    if sheet.trace.address(sheet.name).role == "weights":
-        return scene | {"reading": _of_head(sheet)}
-    if sheet.axes[-1:] != ("feature",) or sheet.axes[-2] not in TOKEN_AXES:
+    role = sheet.trace.address(sheet.name).role
+    if role == "weights":
+        return scene | _of_head(sheet, picked is not None, whole)
+    if role == "scores":
+        return scene | {"reading": _highest_score(sheet)}
+    if sheet.axes[-1:] != ("feature",) or sheet.axes[-2] not in naming.TOKEN_AXES:
         return scene
     labels = naming.distinct(sheet.trace.tokens_along(sheet.name, sheet.axes[-2]).labels)
     if len(labels) != sheet.trace[sheet.name].shape[-2]:  # BatchNorm's statistics belong to no token
@@ -76,7 +80,8 @@ def _findings(sheet: Sheet, labels: list[str]) -> tuple[str, list[Finding]]:
             *(neighbours.vector(trace, name, (*sheet.cell[:-2], at, None)) for at in (position, other))
         )
 
-    found = neighbours.nearest(trace[name][sheet.cell[:-2]], position, SHOWN)
+    vectors = trace[name][sheet.cell[:-2]]
+    found = neighbours.nearest(vectors, position, SHOWN) if vectors[position].any() else []  # zeros are like nothing
     kind = (
         "position" if address.role == "positions" else "grown" if naming.part(address) in _GUESSED_FROM[1:] else "alike"
     )
@@ -95,24 +100,48 @@ def guess_in_digits(probe: Trace, token: int, label: str, writer: Writer) -> lis
     ]
 
 
-def _of_head(sheet: Sheet) -> Payload | None:
-    """Says so if this head stares at the end token, and else offers one that does."""
+def cell_entry(sheet: Sheet, label: str, cell: Index) -> Payload:
+    """A button that selects a cell of the step."""
+    value = sheet.trace[sheet.name][cell].nan_to_num().item()
+    return {"label": label, "value": value, "action": {"name": sheet.name, "index": list(cell)}}
+
+
+def ranked_keys(sheet: Sheet, highest: bool) -> list[Payload]:
+    """The selected query's first two keys, of those that the mask lets it see."""
+    trace, row = sheet.trace, sheet.cell[:3]
+    labels = naming.distinct(trace.tokens_along(sheet.name, "key").labels)
+    hidden = trace[trace.address(sheet.name).forward.beside("masked").name][row].isneginf()
+    order = trace[sheet.name][row].nan_to_num().argsort(descending=highest, stable=True)
+    return [cell_entry(sheet, labels[key], (*row, key)) for key in order[~hidden[order]][:2].tolist()]
+
+
+def _highest_score(sheet: Sheet) -> Payload:
+    queries, keys = (naming.distinct(sheet.trace.tokens_along(sheet.name, axis).labels) for axis in ("query", "key"))
+    query, key = divmod(int(sheet.trace[sheet.name][sheet.cell[:2]].nan_to_num().argmax()), len(keys))
+    label = f"{isolated(queries[query])} · {isolated(keys[key])}"
+    entry = cell_entry(sheet, label, (*sheet.cell[:2], query, key))
+    return {"text": phrase("steps.highest_score", sheet.language), "entries": [entry]}
+
+
+def _of_head(sheet: Sheet, shows_total: bool, whole: bool) -> Payload:
+    """Where the selected query looks, or that the head stares at an end token; and the total of the query's weights."""
     trace, address, language = sheet.trace, sheet.trace.address(sheet.name), sheet.language
     kind = address.attention_kind
+    queries, keys = (naming.distinct(trace.tokens_along(sheet.name, axis).labels) for axis in ("query", "key"))
+    query = isolated(queries[sheet.cell[2]])
     key, weight = end_stare(trace, Head(kind, address.layer or 0, sheet.cell[1]))
-    token = isolated(trace.tokens_along(sheet.name, "key").labels[key])
     if weight > STARING:
-        return {"text": phrase("meaning.stares", language, token=token, weight=weight), "entries": []}
-    rows, keys = (naming.distinct(trace.tokens_along(sheet.name, axis).labels) for axis in ("query", "key"))
-    row = trace[sheet.name][sheet.cell[:3]].nan_to_num().topk(min(2, len(keys)))
-    entries: list[Payload] = [
-        {"label": keys[at], "value": value, "action": {"name": sheet.name, "index": [*sheet.cell[:3], at]}}
-        for at, value in zip(row.indices.tolist(), row.values.tolist(), strict=True)
-    ]
-    if other := most_staring(trace, kind):
+        text, entries = phrase("meaning.stares", language, token=isolated(keys[key]), weight=weight), []
+    else:
+        text, entries = phrase("meaning.reading_attends", language, token=query), ranked_keys(sheet, highest=True)
+
+    summed = total(Reader(trace.name_of).along(trace[sheet.name], *sheet.cell[:3], None))
+    label, value = phrase("steps.total_weight", language, token=query), trace[sheet.name][sheet.cell[:3]].nansum()
+    entries.append({"label": label, "value": value.item(), "action": {"finding": len(entries)}, "picked": shows_total})
+    if weight <= STARING and (other := most_staring(trace, kind)):
         label = phrase("meaning.show_staring", language, token=isolated(keys[end_stare(trace, other)[0]]))
         entries.append({"label": label, "action": {"layer": other.layer, "head": other.head}})
-    return {
-        "text": phrase("meaning.reading_attends", language, token=isolated(rows[sheet.cell[2]])),
-        "entries": entries,
-    }
+    shown: Payload = {"reading": {"text": text, "entries": entries}}
+    if shows_total:
+        shown["arithmetic"] = [Writer(trace, language, whole).line(f"Σ Â[{query}]", summed)]
+    return shown

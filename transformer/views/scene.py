@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from transformer.catalogue import phrase
+from transformer.trace.operations import Linear, Running
 from transformer.trace.operations.base import SameAxes
 from transformer.trace.recorder import Step
 from transformer.views import naming
@@ -27,7 +28,8 @@ def step_scene(sheet: Sheet, columns: bool, whole: bool, lesson: str = "") -> Pa
     step = trace.step(name)
     view = VIEWS[step.operation.kind](step.operation, sheet)
     result = sheet.result()
-    if columns and result.scale != "plain":  # ids alone stand side by side in either notation
+    turns = result.scale != "plain"  # ids alone stand side by side in either notation
+    if columns and turns:
         view, result = turned(view), result.transposed()
     explanation = trace.explain(name, sheet.cell)
     writer = Writer(trace, language, whole, columns, swap_factors=columns and view.in_columns is not None)
@@ -44,17 +46,29 @@ def step_scene(sheet: Sheet, columns: bool, whole: bool, lesson: str = "") -> Pa
         "panels": payloads([*operands, view.sign, result] if operands else [result]),
         "arithmetic": [writer.line(cell_name(result), explanation.expression)],
         "note": phrase("steps.edited", language, value=number(explanation.value)) if explanation.edited else "",
+        "turns": turns,
     }
 
 
-def parameter_scene(sheet: Sheet) -> Payload:
-    panel = sheet.parameter()
-    explanation = sheet.trace.explain(sheet.name, sheet.cell)
+def parameter_scene(sheet: Sheet, reader: str, columns: bool) -> Payload:
+    """It stands as it does in the step that reads it. A linear layer's matrix is W in either notation."""
+    trace, language = sheet.trace, sheet.language
+    operation = trace.step(reader).operation if reader in trace else None
+    panel, turns = sheet.parameter(), not (isinstance(operation, Linear) and len(sheet.cell) == 2)
+    if columns and turns:
+        panel = panel.transposed()
+    rows, across = (
+        replace(axis, name=axis.name and phrase(f"browser.{name}", language))
+        for axis, name in ((panel.rows, "row"), (panel.columns, "column"))
+    )
+    panel = replace(panel, rows=rows, columns=across)
+    explanation = trace.explain(sheet.name, sheet.cell)
     return {
-        "title": phrase("steps.parameter_title", sheet.language),
-        "text": phrase("steps.parameter_text", sheet.language),
+        "title": phrase("steps.parameter_title", language),
+        "text": phrase("steps.statistic_text" if isinstance(operation, Running) else "steps.parameter_text", language),
         "panels": payloads([panel]),
-        "arithmetic": [Writer(sheet.trace, sheet.language).line(cell_name(panel), explanation.expression)],
+        "arithmetic": [Writer(trace, language).line(cell_name(panel), explanation.expression)],
+        "turns": turns,
     }
 
 

@@ -14,7 +14,6 @@ from transformer.trace.trace import Trace
 from transformer.views import naming
 from transformer.views.panel import Axis, Panel, Scale
 
-TOKEN_AXES = ("token", "query", "key", "answer")
 WINDOW = 128  # features shown at once; the window follows the selected cell
 LIKELIEST = 8  # words shown from a large vocabulary
 SMALL_VOCABULARY = 16
@@ -72,9 +71,7 @@ class Sheet:
     def parameter(self) -> Panel:
         letters = "rc"[-len(self.cell) :]
         self.selected = dict(zip(letters, self.cell, strict=True))
-        return self._panel(
-            phrase("steps.parameter_symbol", self.language), self.name, letters, letters, {}, {}, result=True
-        )
+        return self._panel(naming.symbol_in(self.trace, self.name), self.name, letters, letters, {}, {}, result=True)
 
     def window(self, letter: str, size: int) -> list[int]:
         if letter == self.word_letter:
@@ -123,8 +120,9 @@ class Sheet:
         role = "" if address.gradient else address.role
         if role in ("weights", "probabilities"):
             scale = "weights"
-        if role == "weights":
-            flags["masked"] = cut(self.trace[address.beside("masked").name]).isneginf() & (values == 0)
+        if address.role == "weights":  # or their gradient
+            hidden = cut(self.trace[address.forward.beside("masked").name]).isneginf()
+            flags["masked"] = hidden & (cut(self.trace[address.forward.name]) == 0)
         caption = f"{name}  {'×'.join(map(str, tensor.shape))}"
         if name in self.trace and "head" in self.trace.axes(name):
             caption += f" · {phrase('browser.head_number', self.language, number=index[1])}"
@@ -148,7 +146,7 @@ class Sheet:
         size = self.trace.tensor(name).shape[dimension]
         kind = self.trace.axes(name)[dimension] if name in self.trace else "feature"
         labels = None
-        if kind in TOKEN_AXES:
+        if kind in naming.TOKEN_AXES:
             indices, labels = list(range(size)), naming.distinct(self.trace.tokens_along(name, kind).labels)[:size]
         elif letter == self.word_letter:
             kind, indices, labels = (

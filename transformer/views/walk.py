@@ -211,11 +211,11 @@ class Walk:
         position = self.position() + by + (by < 0 and place.step not in route)
         self.arrive(route[min(max(position, 0), len(route) - 1)])
 
-    def follow(self, name: str, cell: Index) -> None:
-        """Selects a cell. One of another step leaves a way back."""
+    def follow(self, name: str, cell: Index, is_operand: bool = False) -> None:
+        """Selects a cell. An operand, or a cell of another step, leaves a way back."""
         if self.holds(name, cell):
             current = self.place.parameter or self.place.step
-            if name != current:
+            if is_operand or name != current:
                 self.place.trail = [*self.place.trail[1 - LONGEST_TRAIL :], (current, self.cell)]
             self.go(name, cell)
 
@@ -229,7 +229,7 @@ class Walk:
             case {"step": str(name)} if name in self.order:
                 self.jump(name)
             case {"name": str(name), "index": list(cell)}:
-                self.follow(name, tuple(cell))
+                self.follow(name, tuple(cell), action.get("history", False))
             case {"back": _} if place.trail:
                 self.go(*place.trail.pop())
             case {"back": _}:  # from a parameter that a link opened

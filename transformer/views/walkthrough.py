@@ -2,11 +2,11 @@
 
 from transformer.catalogue import phrase
 from transformer.text.vocabulary import Vocabulary
-from transformer.views import blocks, naming
+from transformer.views import blocks, claims, naming
 from transformer.views.next_word import next_word_scene
 from transformer.views.panel import Payload
 from transformer.views.reading import with_reading
-from transformer.views.scene import lesson_text, parameter_scene, step_scene
+from transformer.views.scene import parameter_scene, step_scene
 from transformer.views.sheet import Sheet
 from transformer.views.walk import Walk
 
@@ -29,7 +29,8 @@ EXPERIMENTS = {
 def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
     place, trace = walk.place, walk.trace
     if place.parameter:
-        scene = parameter_scene(Sheet(trace, vocabulary, place.parameter, walk.cell, language))
+        sheet = Sheet(trace, vocabulary, place.parameter, walk.cell, language)
+        scene = parameter_scene(sheet, place.step, place.columns)
     elif place.step == naming.NEXT_WORD:
         head = place.focus["head"]
         scene = next_word_scene(trace, vocabulary, place.written, walk.layer, head, language, place.columns)
@@ -51,12 +52,20 @@ def around(scene: Payload, walk: Walk, language: str) -> Payload:
     siblings = [name for column in columns for box in column["boxes"] if box["on"] for name in box["steps"]]
     back = place.trail[-1][0] if place.trail else place.step if place.parameter else ""
     last_token = place.step != naming.NEXT_WORD or place.written == len(trace.target_ids) - 1
+    if claims.is_edited(walk):
+        scene = scene | {"text": claims.sentences([scene["text"], phrase("steps.as_if_unedited", language)], language)}
+    by_layer = not place.parameter and (walk.address.layer is not None or place.step == naming.NEXT_WORD)
     return {
         "scene": scene,
+        "offers": {  # only the controls that change this screen
+            "layer": by_layer and walk.layers > 1,
+            "head": (by_head or scene.get("readsHead", False)) and heads > 1,
+            "notation": scene["turns"],
+        },
         "step": place.parameter or place.step,
         "whereabouts": (place.parameter or place.step)
         + (f" · {phrase('browser.head_number', language, number=head)}" if by_head else ""),
-        "attempt": lesson_text(stop, language, place.columns) if stop else "",
+        "attempt": claims.suggestion(stop, walk, language) if stop else "",
         "experiment": _experiment(stop, language),
         "diagram": columns,
         "siblings": [

@@ -1,5 +1,6 @@
 """The arithmetic of a number clicked outside the walkthrough, with operands that lead into it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -52,7 +53,7 @@ def bar(tag: str, place: int, picked_place: int | None) -> Payload:
 
 def working(visit: Visit, lines: Sequence[Line]) -> Block:
     """With no lines, it says what to click."""
-    whole, written = visit.place.flag("_whole"), []
+    whole, written = visit.place.flag("whole"), []
     for subject, expression, run in lines:
         trace = Trace({}) if run is None else visit.library.trace(run)
         leads = run and link_to("walkthrough", "", run, tour=False)["values"]
@@ -72,8 +73,11 @@ def subject_of(trace: Trace, name: str, cell: Index, mark: str = "") -> str:
 
 
 def cell_line(visit: Visit, run: Run, name: str, cell: Index, mark: str = "") -> Line:
+    """A number that an edit replaced is given as later steps read it."""
     trace = visit.library.trace(run)
-    return Line(subject_of(trace, name, cell, mark), trace.explain(name, cell).expression, run)
+    why = trace.explain(name, cell)
+    is_replaced = why.edited and not math.isclose(why.value, why.expression.value, rel_tol=1e-3, abs_tol=1e-5)
+    return Line(subject_of(trace, name, cell, mark), operand(trace, name, cell) if is_replaced else why.expression, run)
 
 
 def probability_line(visit: Visit, run: Run, position: int, token: int, mark: str = "") -> Line:

@@ -76,6 +76,8 @@ def lesson_of(trace: Trace, name: str) -> str:
     gradient, forward = gradient_step(trace, name), trace.address(name).forward
     rules = [rule_of(each, gradient.of) for each in gradient.readings]
     lessons = [PRODUCTS.get(rule) or CELL_BY_CELL[rule][0] for rule in rules]
+    if rules == [("normalize", "x")]:
+        return "fixed_norm"
     if len(set(lessons)) == 1 and (len(lessons) == 1 or lessons[0] in ("norm_input", "statistic")):
         return "logits" if forward.name == "logits" else lessons[0]
     if not lessons:

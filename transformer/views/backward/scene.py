@@ -8,7 +8,7 @@ from transformer.labs.teaching import Move
 from transformer.trace.address import gradient_of
 from transformer.trace.arithmetic import Constant, Formula, Operand, total
 from transformer.views import naming
-from transformer.views.backward.rules import gradient_step, lesson_of, share
+from transformer.views.backward.rules import gradient_step, lesson_of, rule_of, share
 from transformer.views.backward.sheet import BackwardSheet
 from transformer.views.digits import Writer
 from transformer.views.operations import View
@@ -26,7 +26,7 @@ def gradient_scene(sheet: BackwardSheet, head: int, columns: bool, whole: bool, 
     readings = gradient.readings
     views = [share(each, gradient.of, sheet) for each in readings[:MOST_READERS_SHOWN]]
     result = sheet.result()
-    if columns:
+    if columns and views:
         is_stored_matrix = gradient.is_parameter and gradient.of.ndim == 2
         views = [_retitled(view) if is_stored_matrix and len(view.operands) == 3 else turned(view) for view in views]
         result = result if is_stored_matrix else result.transposed()
@@ -51,12 +51,17 @@ def gradient_scene(sheet: BackwardSheet, head: int, columns: bool, whole: bool, 
     if gradient.is_parameter:
         values = (each[sheet.cell].item() for each in (gradient.of, trace[name]))
         lines.insert(1, step_line(writer, "w − η × g", Move(trace.name_of(gradient.of), sheet.cell, *values), rate))
+    operands = _operands(views, columns)
+    drawn = [each.name for each in operands if isinstance(each, Panel) and each.name in trace]
+    has_own_head = any(rule_of(each, gradient.of) == ("linear", "weight") for each in readings)  # that of its row
     return {
+        "turns": bool(views),
+        "readsHead": not has_own_head and any("head" in trace.axes(each) for each in drawn),
         "title": phrase(f"backward.{lesson}_title", language),
         "text": lesson_text(f"backward.{lesson}_text", language, columns),
         "formula": formula,
         "source": source_of(readings[0].step if readings else trace.step("loss")),
-        "panels": payloads([*_operands(views, columns), result]),
+        "panels": payloads([*operands, result]),
         "arithmetic": lines,
         "note": phrase("backward.step_note", language, rate=rate) if gradient.is_parameter else "",
     }

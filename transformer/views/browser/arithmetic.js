@@ -5,7 +5,8 @@ import { say } from "./words.js";
 function piece(each, send, leads) {
   if (typeof each === "string") return each;
   if (each.rest) return button("whole", each.text, () => send({ switch: "whole" }), { class: "rest", title: say("open_sum") });
-  if (leads === null) return each.text;
+  if (each.token) return html("span", { class: "named" }, piece({ ...each, token: "" }, send, leads), html("bdi", {}, each.token));
+  if (leads === null || !each.name) return each.text;
   const { name, index } = each;
   const title = `${name}[${index.join(", ")}]`;
   return button(null, each.text, () => send({ name, index, ...(leads && { leads }) }), { class: `operand ${each.role}`, title });
@@ -30,7 +31,7 @@ export function arithmetic(lines, whole, send, ...extras) {
 
 // The arithmetic on another page, from which an operand leads into the walkthrough. See views/working.py.
 export function leadingOn({ lines, whole }, app) {
-  const send = ({ name, index, leads }) => (leads ? app.go(name.startsWith("grad.") ? "learning" : "walkthrough", { ...leads, step: name, cell: index.join(",") }) : app.set({ _whole: whole ? null : "on" }));
+  const send = ({ name, index, leads }) => (leads ? app.go(name.startsWith("grad.") ? "learning" : "walkthrough", { ...leads, step: name, cell: index.join(",") }) : app.set({ whole: whole ? null : "on" }));
   const hint = lines.length === 0 ? "click_hint" : lines.some((line) => line.leads) && "leads_hint";
   return arithmetic(lines, whole, send, hint && html("span", { class: "hint" }, say(hint)));
 }

@@ -1,7 +1,7 @@
 // A Plotly figure in the page's colours. Plotly itself is fetched on first use.
 import { html } from "./dom.js";
 import { downloadable } from "./downloads.js";
-import { INK } from "./paper.js";
+import { INK, legible } from "./paper.js";
 
 // A fetch that fails is tried again.
 function plotly() {
@@ -28,7 +28,7 @@ export function chart(onClick) {
     const [width, height] = [plot.clientWidth, figure.layout.height];
     const onWhite = { data: structuredClone(figure.data), layout: themed(figure.layout, INK, "white") };
     const image = await (await plotly()).toImage(onWhite, { format: "svg", width, height, imageDataOnly: true });
-    const drawn = document.importNode(new DOMParser().parseFromString(image, "image/svg+xml").documentElement, true);
+    const drawn = document.importNode(new DOMParser().parseFromString(legible(image), "image/svg+xml").documentElement, true);
     for (const text of drawn.querySelectorAll("text[dy$=em]")) { // LibreOffice ignores a shift in ems
       text.setAttribute("y", Number(text.getAttribute("y")) + parseFloat(text.getAttribute("dy")) * parseFloat(text.style.fontSize));
       text.removeAttribute("dy");

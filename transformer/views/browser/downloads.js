@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Table } from "./types" */
 import { button, html } from "./dom.js";
-import { onPaper } from "./paper.js";
+import { legible, onPaper } from "./paper.js";
 import { say } from "./words.js";
 
 let source = { model: "", sentence: "" };
@@ -14,12 +14,33 @@ export function credit(about) {
 
 export const creditLine = () => `${source.model} · ${source.sentence}`;
 
-/** @param {string} name @param {Blob} blob */
-export function save(name, blob) {
-  const href = URL.createObjectURL(blob);
-  html("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+/** Says so if the file cannot be made. No content means that the page has already said why.
+ * @param {string} name @param {Blob | Promise<Blob | null | undefined>} content */
+export async function save(name, content) {
+  try {
+    const blob = await content;
+    if (!blob) return;
+    const href = URL.createObjectURL(blob);
+    html("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  } catch (error) {
+    const text = say("not_saved", { name, reason: /** @type {Error} */ (error).message });
+    const notice = html("p", { class: "not-saved", popover: "", role: "alert", ontoggle: () => notice.matches(":popover-open") || notice.remove() }, text);
+    document.querySelector(".glass")?.append(notice);
+    notice.showPopover();
+  }
 }
+
+/** A key closes the open menu wherever it is pressed, and a pointer only outside it. @param {Event} event */
+function closeMenus({ type, target }) {
+  for (const menu of document.querySelectorAll(".download[open]")) {
+    const isInside = menu.contains(/** @type {Node} */ (target));
+    if (type === "keydown" || !isInside) menu.removeAttribute("open");
+    if (type === "keydown" && isInside) menu.querySelector("summary")?.focus();
+  }
+}
+addEventListener("pointerdown", closeMenus, true);
+addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(event), true);
 
 /** A token's label in a table. Led by its position, it is never read as a number, a date or a formula.
  * @param {number} position @param {string} label */
@@ -31,8 +52,8 @@ export function tableLabel(position, label) {
 /** @param {string | number | null} cell */
 function csvCell(cell) {
   if (typeof cell === "number" && Number.isFinite(cell)) return String(Number(cell.toPrecision(9)));
-  const text = String(cell ?? "");
-  return `"${(/^[=+\-@\t\r]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+  const text = legible(String(cell ?? ""));
+  return `"${(/^\s*[=+\-@]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
 
 /** @param {Table} rows */
@@ -49,7 +70,7 @@ async function pngFile(markup) {
   const scale = Math.min(3, 8000 / Math.max(image.width, image.height));
   const canvas = html("canvas", { width: image.width * scale, height: image.height * scale });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  return new Promise((resolve) => canvas.toBlob(resolve));
+  return new Promise((resolve, reject) => canvas.toBlob((/** @type {Blob | null} */ blob) => (blob ? resolve(blob) : reject(new Error(say("too_large_a_picture"))))));
 }
 
 /**
@@ -61,14 +82,13 @@ export function downloadMenu(opener, name, markup, table) {
   const files = {
     svg: async () => new Blob([await markup()], { type: "image/svg+xml" }),
     png: async () => pngFile(await markup()),
-    ...(table && { csv: () => Promise.resolve(table()).then((rows) => rows && csvFile(rows)) }),
+    ...(table && { csv: async () => Promise.resolve(table()).then((rows) => rows && csvFile(rows)) }),
   };
   const choices = Object.entries(files).map(([type, file]) =>
-    button(null, type.toUpperCase(), async () => {
+    button(null, type.toUpperCase(), () => {
       menu.open = false;
       const stem = `${source.model} ${name()}`.replace(/[^\p{L}\p{N}._]+/gu, "-").replace(/^[-.]+|-$/g, "").slice(-120);
-      const content = await file();
-      if (content) save(`${stem}.${type}`, content);
+      save(`${stem}.${type}`, file());
     }),
   );
   const label = { title: say("download"), "aria-label": table && say("download") };

@@ -6,6 +6,7 @@ import { range, svg, textWidth, typeset } from "./dom.js";
 import { say } from "./words.js";
 
 const NARROWEST = 96;
+const GUTTER = 12; // for a scrollbar
 
 /** @param {Axis} axis @param {number} at */
 export const labelAt = (axis, at) => axis.labels?.[at] ?? String(axis.indices[at]);
@@ -53,7 +54,8 @@ export function frame(panel, { rows, columns, cellWidth, cellHeight }, { left, s
   const legendBeside = !columnsTitle || shownWidth > textWidth(columnsTitle, 11) + NARROWEST;
   const foot = legendBeside ? 19 : 32;
   const [hiddenWidth, hiddenHeight] = [columns * cellWidth - shownWidth, rows * cellHeight - shownHeight];
-  const scrolls = hiddenWidth > 1 || hiddenHeight > 1;
+  const [scrollsAcross, scrollsDown] = [hiddenWidth > 1, hiddenHeight > 1];
+  const scrolls = scrollsAcross || scrollsDown;
   const blank = (/** @type {object} */ box) => scrolls && svg("rect", { ...box, fill: "var(--page)" });
   const weight = (/** @type {boolean} */ isChosen) => isChosen && 700;
 
@@ -64,23 +66,27 @@ export function frame(panel, { rows, columns, cellWidth, cellHeight }, { left, s
     const transform = `translate(${x + (angle === 90 ? 3 : 0)} ${top - (upright ? 17 : 5)}) rotate(-${angle})`;
     return svg("g", look, upright && svg("text", { x, y: top - 5, "text-anchor": "middle" }, upright), turned && svg("text", { transform }, turned));
   }
-  const columnLabels = svg("g", { class: "column-labels" }, blank({ width: outerWidth + hiddenWidth, height: top - 1 }), ticks(panel.columns, cellWidth, 24).map(columnLabel));
+  const columnLabels = svg("g", { class: "column-labels" }, blank({ width: outerWidth + hiddenWidth + GUTTER, height: top - 1 }), ticks(panel.columns, cellWidth, 24).map(columnLabel));
   const rowLabels = svg("g", { class: "row-labels" }, blank({ y: top, width: left - 1, height: rows * cellHeight }), ticks(panel.rows, cellHeight, 15).map((at) =>
     svg("text", { x: left - 4, y: top + (at + 0.5) * cellHeight + 4, "text-anchor": "end", "font-weight": weight(at === chosen[0]) }, labelAt(panel.rows, at)),
   ));
   const below = top + shownHeight;
   const fixed = svg(
     "g", {},
-    blank({ width: left - 1, height: top - 1 }), blank({ y: below + 1, width: outerWidth, height: foot + 20 }),
+    blank({ width: left - 1, height: top - 1 }), blank({ y: below + 1, width: outerWidth + GUTTER, height: foot + GUTTER + 8 }),
     svg("text", { y: 14, "font-size": 15, "font-weight": 600, fill: panel.role && `var(--${panel.role})` || null }, typeset(panel.title, true), unit && svg("tspan", { "font-size": 12, "font-weight": 400 }, unit)),
     panel.caption && svg("text", { y: 29, "font-size": 10.5, opacity: 0.7 }, svg("title", {}, panel.caption), fitted(panel.caption, outerWidth)),
     svg("text", { transform: `translate(10 ${top + shownHeight / 2}) rotate(-90)`, "text-anchor": "middle", "font-size": 11, opacity: 0.7 }, axisTitle(panel.rows)),
     svg("text", { x: Math.min(left, outerWidth - textWidth(columnsTitle, 11)), y: below + 14, "font-size": 11, opacity: 0.7 }, columnsTitle),
     legend(panel, limit, isClipped, Math.max(Math.min(outerWidth, left + shownWidth) - NARROWEST, 0), below + (legendBeside ? 6 : 20)),
   );
+  // A scrollbar may take its gutter or leave it. The picture has that much to spare, so its end can always be reached.
+  const [spareWidth, spareHeight] = [scrollsAcross ? GUTTER : 0, scrollsDown ? GUTTER : 0];
   return {
     parts: [rowLabels, columnLabels, fixed], top, scrolls,
-    shown: [outerWidth, below + foot], whole: [outerWidth + hiddenWidth, below + foot + hiddenHeight],
+    whole: [outerWidth + hiddenWidth + spareWidth, below + foot + hiddenHeight + spareHeight],
+    paneStyle: `width: ${Math.ceil(outerWidth) + GUTTER}px; overflow: ${scrollsAcross ? "auto" : "hidden"} ${scrollsDown ? "auto" : "hidden"};`
+      + (scrollsDown ? `max-height: ${Math.ceil(below + foot) + GUTTER}px` : ""),
     /** @param {number} x @param {number} y How far the cells are scrolled. */
     pin(x, y) {
       rowLabels.setAttribute("transform", `translate(${x} 0)`);

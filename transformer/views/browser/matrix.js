@@ -19,22 +19,34 @@ const SCROLLED = new Map();
 
 let justPicked = ""; // the title of a matrix
 
-/** After a click, moves the page if the arithmetic that it brought up covers the cell. */
+let pickedByKey = ""; // the name of a matrix that keeps the focus whenever it is drawn again
+addEventListener("pointerdown", () => { pickedByKey = ""; }, true);
+addEventListener("keydown", ({ key }) => { if (key === "Tab") pickedByKey = ""; }, true);
+
+/** Moves the page if a cell's outline is off the screen, or under a bar or the arithmetic. @param {Element} outline */
+export function uncover(outline) {
+  const { left, width, top, bottom } = outline.getBoundingClientRect();
+  const isSeen = (/** @type {number} */ y) => outline.closest("figure")?.contains(document.elementFromPoint(left + width / 2, y));
+  if (!isSeen(top + 1) || !isSeen(bottom - 1)) outline.scrollIntoView({ block: "center" });
+}
+
+/** After a click, the arithmetic that it brought up may cover the cell. */
 export function uncoverPickedCell() {
   const outline = justPicked && document.querySelector(`svg[aria-label="${CSS.escape(justPicked)}"] .selected[display=inline]`);
   justPicked = "";
-  if (!outline) return;
-  const { left, width, bottom } = outline.getBoundingClientRect();
-  if (document.elementFromPoint(left + width / 2, bottom)?.closest(".arithmetic")) outline.scrollIntoView({ block: "center" });
+  if (outline) uncover(outline);
 }
 
 /** @typedef {Record<string, number>} Keys An entry for each linked axis. */
+
+/** Of attention weights: with tokens in columns, the queries are the columns. @param {Panel} panel */
+const hasQueryRows = ({ rows, columns }) => !(Number(rows.dimension ?? 0) > Number(columns.dimension ?? 1));
 
 /** @param {Panel} panel @param {number} row @param {number} column @param {number} value */
 function wording(panel, row, column, value) {
   const both = [{ axis: panel.rows, label: labelAt(panel.rows, row) }, { axis: panel.columns, label: labelAt(panel.columns, column) }];
   if (panel.attention) {
-    const [query, key] = Number(panel.rows.dimension) < Number(panel.columns.dimension) ? both : both.reverse();
+    const [query, key] = hasQueryRows(panel) ? both : both.reverse();
     return say("attends", { query: query.label, key: key.label, weight: precise(value) });
   }
   return `${both.filter(({ axis }) => axis.name).map(({ axis, label }) => `${axis.name} ${isolated(label)}`).join(", ")}: ${panel.words ? `${isolated(panel.words[row][column])} ` : ""}${precise(value)}`;
@@ -73,10 +85,11 @@ function picture(panel, size, asShapes) {
     for (const [name, value] of Object.entries({ x, y, width: across, height: down, display })) outline.setAttribute(name, String(value));
   };
   place(selected, chosen[0], chosen[1]);
-  const rowMark = panel.attention && chosen[0] >= 0 && svg("rect", { class: "picked-row", y: chosen[0] * cellHeight, width, height: cellHeight, fill: "none", stroke: "var(--q)" });
+  const queryMark = panel.attention && svg("rect", { class: "picked-query", fill: "none", stroke: "var(--q)" });
+  if (queryMark) place(queryMark, hasQueryRows(panel) ? chosen[0] : null, hasQueryRows(panel) ? null : chosen[1]);
   const border = panel.role ? { stroke: `var(--${panel.role})`, "stroke-width": 2 } : { stroke: "#888888", "stroke-opacity": 0.5 };
   const surface = svg("rect", { class: "surface", width, height, fill: "none", "pointer-events": "all", ...border });
-  const inside = [asShapes && shapes(shade, grid), markings(panel, values, scale.limit, grid), rowMark, lit, selected, surface];
+  const inside = [asShapes && shapes(shade, grid), markings(panel, values, scale.limit, grid), queryMark, lit, selected, surface];
   const element = drawing(around.whole[0], around.whole[1], panel.title, svg("g", { transform: `translate(${left} ${around.top})` }, inside), around.parts);
   return { element, values, grid, shade, chosen, around, surface, light: place.bind(null, lit) };
 }
@@ -97,7 +110,7 @@ export function matrix(panel, size, { onPick, onHover }) {
   let offsets = SCROLLED.get(memory) ?? [0, 0];
   if (around.scrolls) {
     pane.classList.add("scrolling");
-    pane.style.cssText = `--width: ${Math.ceil(around.shown[0])}px; --height: ${Math.ceil(around.shown[1])}px`;
+    pane.style.cssText = around.paneStyle;
     pane.onscroll = () => {
       offsets = [pane.scrollLeft, pane.scrollTop];
       if (SCROLLED.size > MOST_REMEMBERED) SCROLLED.clear();
@@ -149,7 +162,7 @@ export function matrix(panel, size, { onPick, onHover }) {
   let cursor = [Math.max(chosen[0], 0), Math.max(chosen[1], 0)];
   const attributes = { tabindex: 0, role: "application", "aria-label": `${panel.title}. ${say("matrix_keys")}`, "data-rows": grid.rows, "data-columns": grid.columns };
   for (const [name, value] of Object.entries(attributes)) surface.setAttribute(name, value);
-  if (panel.result) surface.dataset.id = `result ${panel.title}`;
+  if (panel.result) surface.dataset.id = `result ${panel.name} ${panel.title}`;
   if (panel.name && onPick) surface.style.cursor = "pointer";
   Object.assign(surface, {
     onmousedown: (/** @type {Event} */ event) => event.preventDefault(), // a click leaves the arrow keys to the page
@@ -160,7 +173,10 @@ export function matrix(panel, size, { onPick, onHover }) {
     onmousemove: (/** @type {MouseEvent} */ event) => point(event, ...under(event)),
     onmouseleave: leave, onblur: leave,
     onkeydown(/** @type {KeyboardEvent} */ event) {
-      if (event.key === "Enter") pick(...cursor);
+      if (event.key === "Enter") {
+        pickedByKey = panel.selects || panel.name || "";
+        pick(...cursor);
+      }
       const step = ARROWS[event.key];
       if (!step) return;
       event.preventDefault();
@@ -172,7 +188,10 @@ export function matrix(panel, size, { onPick, onHover }) {
   });
   element.dataset.name = panel.name ?? "";
   element.classList.toggle("result", Boolean(panel.result));
-  queueMicrotask(() => reveal(chosen[0], chosen[1]));
+  queueMicrotask(() => {
+    reveal(chosen[0], chosen[1]);
+    if (pickedByKey && pickedByKey === panel.name && document.activeElement === document.body) surface.focus({ preventScroll: true });
+  });
 
   /** @type {[number | null, number | null]} */
   let source = [-1, -1];

@@ -6,6 +6,9 @@ export const INK = "#1f2430";
 const FONT = "Arial, 'Noto Sans CJK SC', 'Microsoft YaHei', 'PingFang SC', sans-serif";
 const MARGIN = 14;
 
+/** With spaces for control characters and halves of surrogate pairs, which XML and spreadsheets refuse. @param {string} text */
+export const legible = (text) => text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ");
+
 /** Lines no wider than `width`; past `most` of them it ends in an ellipsis.
  * @param {string} text @param {number} size @param {number} width @param {number} most */
 export function wrapped(text, size, width, most) {
@@ -56,5 +59,5 @@ export function onPaper(drawing, credits, page) {
   desk.remove();
   for (const [name, value] of Object.entries({ width, height, viewBox: `0 0 ${width} ${height}` })) sheet.setAttribute(name, value);
   sheet.prepend(svg("rect", { width, height, fill: "white" }));
-  return new XMLSerializer().serializeToString(sheet);
+  return legible(new XMLSerializer().serializeToString(sheet));
 }

@@ -2,14 +2,14 @@
 // @ts-check
 /** @import { Action } from "./types" */
 import { button, html } from "./dom.js";
-import { printed } from "./numbers.js";
+import { precise, printed } from "./numbers.js";
 
 /** @typedef {{ label: string, value?: number, action: Action, picked?: boolean }} Entry */
 
 /** @param {{ text: string, entries: Entry[] }} data @param {(action: Action) => void} send */
 export function reading({ text, entries }, send) {
   const entry = (/** @type {Entry} */ { label, value, action, picked }, /** @type {number} */ at) => button(
-    `finding-${at}`, [html("bdi", {}, label), value !== undefined && html("small", {}, printed(value))], () => send(action),
+    `finding-${at}`, [html("bdi", {}, label), value !== undefined && html("small", {}, Math.abs(value) < 0.005 ? precise(value) : printed(value))], () => send(action),
     { "aria-pressed": String(Boolean(picked)), style: `--share: ${100 * Math.max(value ?? 0, 0)}%` },
   );
   return html("div", { class: "reading chips row" }, html("span", {}, text), entries.map(entry));

@@ -41,7 +41,7 @@ export function slide(data) {
   const { title, text, formula = [], arithmetic = [] } = data.scene;
   const lesson = wrapped(text, 18, ROOM, 2);
   const sums = arithmetic.flatMap((/** @type {any} */ { subject, pieces, value }) => {
-    const digits = pieces.map((/** @type {any} */ each) => each.text ?? each).join("");
+    const digits = pieces.map((/** @type {any} */ each) => (each.token ? `${each.text}〔${each.token}〕` : each.text ?? each)).join("");
     const lines = wrapped([subject, digits].filter(Boolean).join(" = "), 18, ROOM - 110, 3);
     return [...lines.slice(0, -1), `${lines.at(-1)} = ${value}`];
   });

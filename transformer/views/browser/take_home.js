@@ -64,10 +64,10 @@ function moved(tour, place, by) {
   return atStop(tour, place.screen, position + (by < 0 && !isStop ? 0 : by));
 }
 
-/** A cell of another step leaves a way back. @param {Tour} tour @param {Place} place @param {string} name @param {number[]} cell */
-function followed({ screens }, place, name, cell) {
+/** An operand, or a cell of another step, leaves a way back. @param {Tour} tour @param {Place} place @param {string} name @param {number[]} cell */
+function followed({ screens }, place, name, cell, isOperand = false) {
   const screen = screens.find((each) => each.step === name && each.cells[cell.join()]);
-  return screen && { screen, cell, trail: name === place.screen.step ? place.trail : [...place.trail, place] };
+  return screen && { screen, cell, trail: name === place.screen.step && !isOperand ? place.trail : [...place.trail, place] };
 }
 
 /** Where an action leads, if the file has that place. See `Walk.act`.
@@ -76,7 +76,7 @@ function after(tour, place, action) {
   const { step, layer, head, written, readings } = place.screen;
   if ("move" in action) return moved(tour, place, action.move);
   if ("seek" in action) return atStop(tour, place.screen, action.seek);
-  if ("name" in action) return followed(tour, place, action.name, action.index);
+  if ("name" in action) return followed(tour, place, action.name, action.index, action.history);
   if ("back" in action) return place.trail.at(-1);
   if ("finding" in action) return readings[rowOf(place)].entries[action.finding].lines && { ...place, finding: action.finding };
   if ("step" in action) return opened(find(tour, action.step, { step: action.step, head }) ?? find(tour, action.step, { step: action.step }) ?? find(tour, action.step));
@@ -103,8 +103,8 @@ function sceneAt(tour, place, notation) {
   /** An operand is a link only if it leads somewhere. @param {any} piece */
   function unpackedPiece(piece) {
     if (typeof piece === "string") return piece;
-    const [text, name, ...index] = piece;
-    return tour.parameters.includes(name) || followed(tour, place, name, index) ? { text, name, index, role: tour.colours[name] ?? "" } : text;
+    const [text, token, name, ...index] = piece;
+    return tour.parameters.includes(name) || followed(tour, place, name, index) ? { text, token, name, index, role: tour.colours[name] ?? "" } : { text, token };
   }
   const unpacked = (/** @type {PackedLine} */ [subject, value, ...pieces]) => ({ subject, value, pieces: pieces.map(unpackedPiece) });
   const [{ lines, note }, reading, likeliest] = [screen.cells[cell.join()], screen.readings[rowOf(place)], screen.likeliest[rowOf(place)]];

@@ -44,7 +44,8 @@ export function toolbar(send) {
     "div", { class: "toolbar row" },
     button("previous", say("previous"), () => send({ move: -1 })),
     button("next", say("next"), () => send({ move: 1 }), { class: "primary" }),
-    html("div", { class: "more row" }, play, scrubber, count, steps, layer, head, notation, code, tour),
+    html("div", { class: "more row" }, play, scrubber, count, steps, code, tour),
+    html("div", { class: "choices row" }, notation, layer, head),
   );
 
   const onKey = (event) => {
@@ -65,6 +66,7 @@ export function toolbar(send) {
     layer.show(range(state.layers).map((number) => say("layer_number", { number })), state.layer);
     head.show(range(state.heads).map((number) => say("head_number", { number })), state.head);
     notation.textContent = say(state.columns ? "in_columns" : "in_rows");
+    for (const [name, control] of Object.entries({ layer, head, notation })) control.classList.toggle("idle", !state.offers[name]);
     code.ariaPressed = String(state.code);
     tour.textContent = say(state.touring ? "all_steps" : "take_tour");
   }

@@ -5,6 +5,7 @@ import { chips } from "./chips.js";
 import { drawDiagram } from "./diagram.js";
 import { button, clamp, html, typeset } from "./dom.js";
 import { downloadMenu } from "./downloads.js";
+import { uncover } from "./matrix.js";
 import { panels } from "./panels.js";
 import { pageLink } from "./prose.js";
 import { reading } from "./reading.js";
@@ -15,6 +16,7 @@ import { say } from "./words.js";
 
 const BARS_WIDTH = 280;
 const PHONE = 520;
+const LONGEST_TRAIL = 200;
 
 // A caption is a tensor's name and shape, and then its head.
 function withoutCode(scene) {
@@ -57,7 +59,7 @@ function cellPicker(panel, send) {
 
 function working(data, width, height, send, app) {
   const { scene } = data;
-  const onPick = (name, index) => send({ name, index });
+  const onPick = (name, index) => send({ name, index, ...(name !== data.step && { history: true }) });
   const options = { width, height, keepDigits: data.pencil, onPick };
   if (scene.fed) {
     const { labels, position, next } = scene.fed;
@@ -68,21 +70,39 @@ function working(data, width, height, send, app) {
       html("div", { class: "row top" }, panels(scene.panels, { ...options, width: width < PHONE ? width : width - BARS_WIDTH - 24 }), candidates),
     ];
   }
+  const follow = (action) => send(action.name ? { ...action, history: true } : action);
   const back = data.back && button("back", say("back", { step: data.back }), () => send({ back: true }), { class: "primary" });
   const onward = data.onward && button("onward", data.onward.label, () => app.go(data.onward.page, data.onward.values), { class: "primary" });
-  const hint = html("span", { class: "hint" }, scene.note || say("follow_hint"));
+  const hint = html("span", { class: scene.note ? "note" : "hint" }, scene.note || say("follow_hint"));
   return [
     scene.quote && html("p", { class: "quote" }, scene.quote),
     panels(scene.panels, options),
-    arithmetic(scene.arithmetic, data.whole, send, back, onward, cellPicker(scene.panels.at(-1), send), hint),
+    arithmetic(scene.arithmetic, data.whole, follow, back, onward, cellPicker(scene.panels.at(-1), send), hint),
   ];
 }
 
-export function walkthrough(root, send, app) {
+const cellOf = ({ step, scene }) => `${step} ${scene.fed?.position ?? scene.panels.at(-1).index}`;
+
+export function walkthrough(root, act, app) {
+  let shown;
+  let followedFrom = []; // cells
+  function send(action) {
+    if (action.history) followedFrom = [...followedFrom.slice(-LONGEST_TRAIL), cellOf(shown)];
+    else if (action.move || "seek" in action || action.step) followedFrom = [];
+    act(action);
+  }
   const controls = toolbar(send);
   const map = html("nav", { class: "diagram", "aria-label": say("architecture") });
   const stage = html("div", { class: "stage" });
   root.append(html("div", { class: "walkthrough" }, map, html("div", { class: "main" }, controls.element, stage)));
+
+  // A new step is read from its title. One that the visitor comes back to shows the cell that they left.
+  function bringIntoSight(data) {
+    const outline = stage.querySelector("svg.result .selected");
+    if (outline && followedFrom.includes(cellOf(data))) return uncover(outline);
+    const coveredTo = data.guided ? 0 : controls.element.getBoundingClientRect().bottom;
+    if (stage.querySelector("h3").getBoundingClientRect().top < coveredTo - 1) root.scrollIntoView();
+  }
 
   return (sent, pending) => {
     const data = sent.code ? sent : { ...sent, scene: withoutCode(sent.scene) };
@@ -95,5 +115,7 @@ export function walkthrough(root, send, app) {
     const labelsAndArithmetic = 169 + 26 * clamp(data.scene.arithmetic?.length ?? 1, 1, 5);
     stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, width < PHONE ? 210 : 170, 420), send, app)));
     root.dataset.step = data.step;
+    if (shown && shown.step !== data.step) queueMicrotask(() => queueMicrotask(() => bringIntoSight(data))); // after the matrices have scrolled
+    shown = data;
   };
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from transformer.running.run import Run
 from transformer.views import blocks, controls, lessons
+from transformer.views.backward.reading import reading_of
 from transformer.views.backward.scene import gradient_scene
 from transformer.views.backward.sheet import BackwardSheet
 from transformer.views.backward.walk import SCORING, BackwardWalk, first_place
@@ -45,5 +46,5 @@ def backward(visit: Visit) -> Iterator[blocks.Block]:
         else:
             rate = lessons.learning_rate(visit.place)
             scene = gradient_scene(sheet, place.focus["head"], place.columns, place.whole, rate)
-        data = around(scene, walk, visit.language)
+        data = around(scene | {"reading": reading_of(sheet)}, walk, visit.language)
     yield block(visit, "backward", walk, data) | {"backward": True}

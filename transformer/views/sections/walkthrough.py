@@ -70,7 +70,7 @@ def read_place(visit: Visit, kind: type[Walk], trace: Trace, usual: Place) -> Wa
         place.focus |= {axis: max(entry, 0) for axis, entry in entries if entry is not None}
     elif "cell" in link and walk.cell and not place.parameter:
         walk.go(place.step, link.cell("cell", trace[place.step].shape))
-    place.whole, place.finding = link.flag("_whole"), whole_number(link.get("_finding"))
+    place.whole, place.finding = link.flag("whole"), whole_number(link.get("finding"))
     return walk
 
 
@@ -88,8 +88,8 @@ def write_place(walk: Walk, link: Link) -> None:
         **{"from": place.step if place.parameter else None},
         _focus=[place.focus.get(axis, "") for axis in FOCUS],
         _trail=" ".join(f"{name}@{written(cell)}" for name, cell in place.trail) or None,
-        _finding=place.finding,
-        _whole=place.whole or None,
+        finding=place.finding,
+        whole=place.whole or None,
     )
 
 

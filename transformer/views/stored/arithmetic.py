@@ -14,7 +14,7 @@ from transformer.trace.trace import Trace
 from transformer.views.digits import Piece, Writer
 from transformer.views.panel import Payload
 
-PackedLine = list[Any]  # subject, value, and then the pieces: a string, or an operand as [text, name, *index]
+PackedLine = list[Any]  # subject, value, and the pieces: a string, or an operand as [text, token, name, *index]
 
 
 class QuickReader(Reader):
@@ -90,7 +90,7 @@ def packed_line(line: Payload) -> PackedLine:
         if isinstance(piece, str):
             packed.append(piece)
         elif "name" in piece and "leads" not in line:
-            packed.append([piece["text"], piece["name"], *piece["index"]])
+            packed.append([piece["text"], piece.get("token", ""), piece["name"], *piece["index"]])
         else:
             packed.append(piece["text"])
     return packed

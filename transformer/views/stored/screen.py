@@ -182,10 +182,10 @@ class StoredScreen:
                 stored["note"] = phrase("steps.edited", self.language, value=number(trace[self.step][cell].item()))
             yield ",".join(map(str, cell)), stored
 
-    def reading(self, cell: Index) -> Payload:
+    def reading(self, cell: Index) -> Payload | None:
         sheet = self.sheet_at(cell)
-        reading: Payload = with_reading({}, sheet, None, whole=False)["reading"]
-        for at, entry in enumerate(reading["entries"]):
+        reading: Payload | None = with_reading({}, sheet, None, whole=False).get("reading")
+        for at, entry in enumerate(reading["entries"] if reading else ()):
             if self.with_findings and "finding" in entry["action"]:
                 entry["lines"] = list(map(packed_line, with_reading({}, sheet, at, whole=False)["arithmetic"]))
         return reading
