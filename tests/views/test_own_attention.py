@@ -141,6 +141,7 @@ def test_a_tokenizers_pieces_merge_into_the_words_that_were_typed(family):
     [
         (["æĪĳ", "çĮ«"], ["我", "猫"]),
         (["The", " cat", "s"], ["The", "cat", "·s"]),
+        (["Ġcaf", "Ã", "©"], ["caf", "·é[1/2]", "é[2/2]"]),
         (["un", "café"], ["un", "café"]),
         (["à", "é", "#", "##"], ["à", "é", "#", "##"]),
     ],

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from math import isclose
 
 from transformer.trace.address import attention_step
-from transformer.trace.arithmetic import Constant, Index, total
+from transformer.trace.arithmetic import total
 from transformer.trace.trace import Trace
 from transformer.views import attention as view
 from transformer.views import blocks, naming, working
@@ -56,7 +55,7 @@ def on_screen(visit: Visit, selection: view.Selection) -> tuple[view.Selection, 
             continue
         row, is_of_a_row = _holding(shown.rows, cell[0]), part not in ("k", "v")
         if has_vectors and (row or not is_of_a_row):
-            picked, lines = {"name": part, "index": cell}, [_cell_line(visit, step, (0, head, *cell))]
+            picked, lines = {"name": part, "index": cell}, [working.cell_line(visit, visit.run, step, (0, head, *cell))]
         elif part == "weights" and row and (column := _holding(shown.columns, cell[1])):
             picked = {"name": part, "index": (row.tokens[0], column.tokens[0])}
             lines = [_merged_line(visit, step, selection.head, row, column)]
@@ -78,21 +77,13 @@ def _nearest_row(shown: Layout, token: int) -> int:
     return next((row for row in shown.rows if row.tokens[-1] >= token), shown.rows[-1]).tokens[0]
 
 
-def _cell_line(visit: Visit, step: str, cell: Index) -> working.Line:
-    """A switch replaces a number, and then its usual arithmetic is of a number that is not shown."""
-    line, value = working.cell_line(visit, visit.run, step, cell), visit.trace[step][cell].item()
-    if visit.trace.step(step).edited and not isclose(line.expression.value, value, rel_tol=1e-3, abs_tol=1e-5):
-        return working.Line(f"{line.subject} {visit.say('attention.replaced')}", Constant(value))
-    return line
-
-
 def _merged_line(visit: Visit, step: str, head: int, row: Entry, column: Entry) -> working.Line:
     """Summed over the key's pieces, and averaged over the query's pieces and, for a layer's mean, over its heads."""
     trace = visit.trace
     heads = range(trace[step].shape[1]) if head == view.MEAN else [head]
     cells = [(0, each, query, key) for each in heads for query in row.tokens for key in column.tokens]
     if len(cells) == 1:
-        return _cell_line(visit, step, cells[0])
+        return working.cell_line(visit, visit.run, step, cells[0])
     summed, count = total(working.operand(trace, step, cell) for cell in cells), len(heads) * len(row.tokens)
     subject = f"{naming.symbol(trace.address(step))}[{isolated(row.label)}, {isolated(column.label)}]"
     return working.Line(subject, summed / count if count > 1 else summed, visit.run)

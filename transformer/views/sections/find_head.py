@@ -71,7 +71,7 @@ def find_head(visit: Visit) -> Iterator[Block]:
 def _classics(visit: Visit) -> Block:
     buttons = []
     for model, (text, pronoun, noun) in CLASSICS.items():
-        label = visit.say("attention.classic", pronoun=pronoun, noun=noun, model=model.split("/")[1])
+        label = visit.say("attention.classic", pronoun=pronoun, noun=noun, model=model.split("/")[-1])
         if model in visit.library.names():
             buttons.append(blocks.button(label, action={"to": "model", "value": model, "text": text}))
         else:
