@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from benchmarks.harness import settle, table
+from benchmarks.harness import settle, table, type_sentence
 from tests.browser.actions import click, press, shown_value, step_of
 from transformer.views.course.path import CHAPTERS
 
@@ -86,3 +86,19 @@ def test_a_wrong_answer_is_explained_and_a_right_one_worked_out(visit):
     page.keyboard.press("Enter")
     settle(page)
     assert (page.locator(".text.right").count(), shown_value(page)) == (1, 0)
+
+
+def test_an_answer_returns_with_its_question_and_its_verdict_clears_as_it_is_retyped(visit):
+    page = visit("/", stop="check_seq2seq")
+    box, verdict = page.locator('[data-key="runs"] input'), page.locator(".text.right")
+    box.fill("共六次")
+    box.press("Enter")
+    settle(page)
+    click(page, '[data-id="stop-pick"]')
+    type_sentence(page, "你好。")
+    click(page, '[data-id="stop-check_seq2seq"]')
+    assert (box.input_value(), verdict.is_visible()) == ("", False)
+    type_sentence(page, "我有一只猫。")
+    assert (box.input_value(), verdict.is_visible()) == ("共六次", True)
+    box.fill("六十")
+    assert not verdict.is_visible()
