@@ -36,7 +36,7 @@ def test_the_second_of_two_equal_tokens_can_be_picked(visit, model):
     shown = page.locator('.detail svg[aria-label="Weights"] .digits text').all_text_contents()
     assert [float(each) for each in shown] == pytest.approx(row.tolist(), abs=0.0051)
     type_sentence(page, "猫")
-    expect(page.locator('.token[aria-pressed="true"]')).to_have_text("</s>")
+    expect(page.locator('.token[aria-pressed="true"]')).to_have_text("猫")  # a new sentence starts afresh
 
 
 def test_labels_stay_text(visit, model):
