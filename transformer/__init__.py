@@ -7,12 +7,13 @@ from transformer.errors import InputError
 
 if TYPE_CHECKING:
     from transformer.checkpoints.loading import load
+    from transformer.own_code.checking import check
     from transformer.own_code.watching import watch
     from transformer.running.model import Model
     from transformer.trace.trace import Trace, load_trace
     from transformer.views.own_attention import show_attention
 
-__all__ = ["InputError", "Model", "Trace", "load", "load_trace", "show_attention", "watch"]
+__all__ = ["InputError", "Model", "Trace", "check", "load", "load_trace", "show_attention", "watch"]
 
 # Importing torch takes seconds, so it waits until a name that needs it is used.
 _HOMES = {
@@ -21,6 +22,7 @@ _HOMES = {
     "Trace": "trace.trace",
     "load_trace": "trace.trace",
     "show_attention": "views.own_attention",
+    "check": "own_code.checking",
     "watch": "own_code.watching",
 }
 

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from transformer.errors import InputError
+from transformer.own_code.recording.places import all_modules
 from transformer.own_code.recording.watcher import Watcher
 from transformer.own_code.records import Seen
 
@@ -15,7 +16,7 @@ from transformer.own_code.records import Seen
 def watch(module: nn.Module) -> Iterator[Seen]:
     """Records every pass of `module`, or of a part of it, that this thread runs inside the `with` block."""
     require_module(module, "watch")
-    watcher = Watcher(module)
+    watcher = Watcher(all_modules(module))
     with watcher:
         yield watcher.seen
 

@@ -116,6 +116,7 @@ class Origins:
             axes = [len(node.shape) - 1]
         else:  # projections of one tensor, such as one for each head, have the same tokens
             source = next((parent for parent in node.parents if not parent.fixed), node)
+        self.is_sure &= not node.fixed  # learned vectors may be cut up in any way
         tokens = counted(torch.Size(1 if axis in axes else size for axis, size in enumerate(node.shape)))
         features = counted(torch.Size(size if axis in axes else 1 for axis, size in enumerate(node.shape)))
         first_token, first_feature = self.first_token.setdefault(source, self.tokens), self.features

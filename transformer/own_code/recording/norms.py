@@ -166,7 +166,8 @@ def computed_norm(mean: Node | None, divisor: Divisor, place: Place) -> Norm | N
     correction = count - divided_by / divisor.factor
     if round(correction) not in (0, 1) or not isclose(correction, round(correction), abs_tol=0.01):
         return None  # a division by the length of a vector, for example
-    kind: Kind = "rms" if mean is None else "batch" if 0 in axes and x.dim() > 1 else "layer"
+    is_per_feature = axes == (1,) and x.dim() == 3 and len(x) == 1  # all the batch's tokens, packed into one row
+    kind: Kind = "rms" if mean is None else "batch" if (0 in axes and x.dim() > 1) or is_per_feature else "layer"
     norm = measured(place, kind, x, axes, divisor.eps, round(correction))
     if mean and axes_of(mean) != axes:
         norm.mean = x.mean(axes_of(mean), keepdim=True)

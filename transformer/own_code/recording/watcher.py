@@ -14,7 +14,7 @@ from transformer.own_code.recording.graph import Graph, Node
 from transformer.own_code.recording.heads import Wiring
 from transformer.own_code.recording.norms import built_in_norm, power_of, written_norm
 from transformer.own_code.recording.operations import argument, name_of
-from transformer.own_code.recording.places import Place, all_modules, locate
+from transformer.own_code.recording.places import Place, locate
 from transformer.own_code.recording.products import product_in
 from transformer.own_code.recording.softmax import Softmax, built_in_softmax, written_softmax
 from transformer.own_code.recording.written_attention import written_attention
@@ -28,11 +28,10 @@ MAY_FINISH = operations.PRODUCTS | operations.FUSED_NORMS | {operations.FUSED_AT
 
 
 class Watcher(TorchFunctionMode):
-    def __init__(self, module: nn.Module) -> None:
+    def __init__(self, modules: dict[str, nn.Module]) -> None:
         super().__init__()
-        self.modules = all_modules(module)
-        self.paths = {id(each): path for path, each in self.modules.items()}
-        self.graph = Graph(module)
+        self.paths = {id(each): path for path, each in modules.items()}
+        self.graph = Graph(modules[""])
         self.seen = Seen()
         self.softmaxes: dict[Node, Softmax] = {}  # those that have blended no values yet
         self.numbers = 0
