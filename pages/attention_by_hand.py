@@ -1,14 +1,5 @@
 """Attention on numbers that the visitor types."""
 
-from transformer.views.blocks import Blocks, heading
-from transformer.views.page import Page
-from transformer.views.sections.attention_by_hand import attention_by_hand
-from transformer.views.visit import Visit
+import transformer
 
-
-def show(visit: Visit) -> Blocks:
-    yield heading(visit.say("by_hand.question"))
-    yield from attention_by_hand(visit)
-
-
-PAGE = Page(show, needs_sentence=False)
+transformer.show("attention_by_hand")

@@ -1,24 +1,26 @@
 """Every term, in the order of the course, with the symbols that other courses use beside ours."""
 
-from transformer.views import blocks
-from transformer.views.course.navigation import to_stop
+from html import escape
+
+import streamlit as st
+
+from transformer.embed.visitor import visitor
 from transformer.views.course.path import CHAPTER_OF, STOPS
-from transformer.views.glossary import TERMS
-from transformer.views.page import Page
-from transformer.views.visit import Visit
+from transformer.views.glossary import entries
+from transformer.views.worksheet import typeset
 
+you = visitor()
+st.subheader(you.say("shell.page_glossary"), anchor=False)
+st.text(you.say("glossary.introduction"))
+wanted = st.text_input(you.say("glossary.search"), width=420).strip().casefold()
 
-def show(visit: Visit) -> blocks.Blocks:
-    say = visit.say
-    rows = [
-        [say(f"glossary.{key}"), say(f"glossary.{key}_text"), term.ours, term.courses, [to_stop(chapter, term.stop)]]
-        for key, term in sorted(TERMS.items(), key=lambda each: STOPS.index(each[1].stop))
-        for chapter in [say(f"course.{CHAPTER_OF[term.stop]}_short")]
-    ]
-    header = [say(f"glossary.column_{each}") for each in ("term", "meaning", "ours", "courses", "stop")]
-    yield blocks.heading(say("shell.page_glossary"))
-    yield blocks.text(say("glossary.introduction"))
-    yield blocks.table(header, rows) | {"wordy": True}
-
-
-PAGE = Page(show, needs_sentence=False)
+terms = sorted(entries(you.language)["terms"].values(), key=lambda term: STOPS.index(term["stop"]))
+found = [term for term in terms if wanted in f"{term['name']} {term['text']} {term['symbols']}".casefold()]
+if not found:
+    st.text(you.say("glossary.nothing_found"))
+for term in found:
+    name, meaning, stop = st.columns([2, 7, 2], gap="xsmall")
+    name.html(f"<b>{escape(term['name'])}</b>")
+    meaning.html(f"{typeset(term['text'])}<br><small>{typeset(term['symbols'])}</small>")
+    with stop:
+        you.link_to_stop(you.say(f"course.{CHAPTER_OF[term['stop']]}_short") + " →", term["stop"])

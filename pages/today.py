@@ -1,7 +1,5 @@
 """From the 2017 design to today's models."""
 
-from transformer.views.page import in_parts
-from transformer.views.sections.changes import changes
-from transformer.views.sections.kv_cache import kv_cache
+import transformer
 
-PAGE = in_parts("today", {"cache": kv_cache, "changes": changes})
+transformer.show("today")

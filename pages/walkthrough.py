@@ -1,6 +1,5 @@
 """Every step of the forward pass, and the arithmetic behind any number."""
 
-from transformer.views.page import Page
-from transformer.views.sections.walkthrough import walkthrough
+import transformer
 
-PAGE = Page(walkthrough, shows_any_run=True)
+transformer.show("walkthrough")

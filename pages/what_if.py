@@ -1,7 +1,5 @@
 """What each part is for, seen by switching it off."""
 
-from transformer.views.page import in_parts
-from transformer.views.sections.rank_heads import rank_heads
-from transformer.views.sections.what_if import switch_off
+import transformer
 
-PAGE = in_parts("what_if", {"switch_off": switch_off, "rank_heads": rank_heads})
+transformer.show("what_if")

@@ -2,11 +2,12 @@
 
 import json
 
+from transformer.views.screen import Request, answer
+
 from app import pages
 from benchmarks.visitor import flattened
-from transformer.ui.library import ServerLibrary
+from transformer.embed.library import ServerLibrary
 from transformer.views.run_link import FIELDS
-from transformer.views.screen import Request, answer
 
 PARTS = {
     "course": [None],

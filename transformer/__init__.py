@@ -8,16 +8,31 @@ from transformer.errors import InputError
 if TYPE_CHECKING:
     from transformer.checkpoints.loading import load
     from transformer.own_code.checking import check
+    from transformer.embed.show import show
+    from transformer.embed.visitor import current
     from transformer.own_code.watching import watch
     from transformer.running.model import Model
     from transformer.trace.trace import Trace, load_trace
     from transformer.views.own_attention import show_attention
 
-__all__ = ["InputError", "Model", "Trace", "check", "load", "load_trace", "show_attention", "watch"]
+__all__ = [
+    "InputError",
+    "Model",
+    "Trace",
+    "check",
+    "current",
+    "load",
+    "load_trace",
+    "show",
+    "show_attention",
+    "watch",
+]
 
 # Importing torch takes seconds, so it waits until a name that needs it is used.
 _HOMES = {
     "load": "checkpoints.loading",
+    "show": "embed.show",
+    "current": "embed.visitor",
     "Model": "running.model",
     "Trace": "trace.trace",
     "load_trace": "trace.trace",

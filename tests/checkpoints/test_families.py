@@ -11,11 +11,11 @@ import transformer
 from tests.checkpoint_makers import VOCAB_SIZE, save_tiny
 from tests.screens import EVERY_PART, Screen
 from tests.sentences import AWKWARD
+from transformer.embed import hosting, memory
 from transformer.labs import heads
 from transformer.model.config import Config
 from transformer.model.network import Transformer
 from transformer.text.vocabulary import Reading
-from transformer.ui import hosting, memory
 from transformer.views.sections.find_head import CLASSICS
 
 TEXT = "the cat saw the dog, and the dog saw a cat in 2020."

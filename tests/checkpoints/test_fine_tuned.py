@@ -12,7 +12,7 @@ from tests.checkpoint_makers import adapted, save_tiny
 from tests.checkpoints.test_families import TEXT, assert_agrees
 from tests.screens import EVERY_PART, Screen
 from transformer import InputError
-from transformer.ui import hosting
+from transformer.embed import hosting
 
 KIND = transformers.AutoModelForSequenceClassification
 

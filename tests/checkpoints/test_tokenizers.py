@@ -11,7 +11,7 @@ from tests.checkpoint_makers import save_tiny, tokenizer_of
 from tests.checkpoints.test_families import assert_agrees
 from tests.screens import Screen
 from transformer import InputError
-from transformer.ui import hosting
+from transformer.embed import hosting
 
 TEXTS = ["the cat saw", " The  Cat's 12\nsaw ", "我有一只猫。café", "a newword, the dog"]
 ADDED = {"257": {"content": "<|im_start|>", "special": True}, "261": {"content": "newword"}}

@@ -1,8 +1,8 @@
 import pytest
 
 from transformer import InputError
+from transformer.embed import hosting, library, memory
 from transformer.running.run import Run
-from transformer.ui import hosting, library, memory
 
 HOST, GUEST = library.ServerLibrary(True), library.ServerLibrary(False)
 

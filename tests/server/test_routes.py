@@ -11,7 +11,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.harness import ROOT, serving
-from transformer.ui import requests, streamlit_internals
+from transformer.embed import requests, streamlit_internals
 
 JSON = {"Content-Type": "application/json"}
 

@@ -4,7 +4,7 @@ import pytest
 
 import transformer
 from tests.screens import Screen
-from transformer.ui import hosting
+from transformer.embed import hosting
 from transformer.views.sections import find_head
 
 IN_PIECES = "My giraffes like strawberries."

@@ -8,9 +8,9 @@ from tests.paper import calculated
 from tests.screens import Screen
 from tests.views.test_walkthrough import text_of, values_of
 from transformer.catalogue import ENTRIES
+from transformer.embed import hosting
+from transformer.embed.library import ServerLibrary
 from transformer.running.run import Run
-from transformer.ui import hosting
-from transformer.ui.library import ServerLibrary
 from transformer.views.backward.rules import CELL_BY_CELL, PRODUCTS
 from transformer.views.operations import VIEWS
 

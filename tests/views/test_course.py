@@ -8,7 +8,7 @@ from pages import NAMES
 from tests.screens import Screen
 from tests.sentences import AWKWARD
 from transformer.catalogue import LANGUAGES
-from transformer.ui import hosting
+from transformer.embed import hosting
 from transformer.views import glossary
 from transformer.views.course.path import CHAPTERS, STOPS
 from transformer.views.course.plans import PLANS

@@ -8,7 +8,7 @@ import pytest
 
 from tests.screens import EVERY_PART, Screen
 from transformer import InputError
-from transformer.ui import library
+from transformer.embed import library
 from transformer.views.course.path import STOPS
 
 WALL, STEP = "长城非常壮观。", {"to": "teach"}

@@ -4,8 +4,8 @@ import torch
 from tests.screens import Screen
 from tests.some_models import only
 from tests.views.test_walkthrough import values_of
+from transformer.embed import hosting
 from transformer.running import attribution
-from transformer.ui import hosting
 
 
 def shown_value(screen):

@@ -7,8 +7,8 @@ import pytest
 
 from tests.screens import EVERY_PART, PARTS, Screen
 from tests.sentences import AWKWARD, TOO_LONG
+from transformer.embed import hosting
 from transformer.running import model as running
-from transformer.ui import hosting
 from transformer.views.run_link import FIELDS
 
 PICTURES = {"whole", "by_hand", "walkthrough", "attention", "norms", "panels", "bars", "chart", "schedule", "progress"}

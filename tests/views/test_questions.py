@@ -10,8 +10,8 @@ from benchmarks.visitor import flattened
 from tests.screens import Screen
 from tests.sentences import AWKWARD
 from transformer.catalogue import phrase
+from transformer.embed import hosting
 from transformer.labs.marking import RIGHT
-from transformer.ui import hosting
 from transformer.views.course.questions.cards import ASKED, MOST_KEPT
 
 RUNS = {

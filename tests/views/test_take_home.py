@@ -9,9 +9,9 @@ import re
 import pytest
 
 from tests.screens import Screen
+from transformer.embed.library import ServerLibrary
 from transformer.errors import InputError
 from transformer.running.run import Run
-from transformer.ui.library import ServerLibrary
 from transformer.views import take_home
 from transformer.views.link import Link
 from transformer.views.stored import tour

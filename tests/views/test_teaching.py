@@ -9,12 +9,12 @@ import torch
 import transformer
 from tests.screens import Screen
 from tests.views.test_walkthrough import values_of
+from transformer.embed import hosting, memory, pupils
+from transformer.embed.library import ServerLibrary
 from transformer.labs.teaching import MAX_LESSONS, rewritten
 from transformer.model.batch import pad
 from transformer.running.run import Lesson, Run
 from transformer.text.labels import with_visible_spaces
-from transformer.ui import hosting, memory, pupils
-from transformer.ui.library import ServerLibrary
 from transformer.views.lessons import as_text
 
 TEXT, RIGHT, STEP = "我有一只猫。", "I own a dog.", {"to": "teach"}

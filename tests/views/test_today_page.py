@@ -8,7 +8,7 @@ import torch
 
 import transformer
 from tests.screens import Screen
-from transformer.ui import hosting
+from transformer.embed import hosting
 from transformer.views.sections.changes import CHANGES, RUNS
 
 

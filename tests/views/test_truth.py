@@ -7,6 +7,7 @@ import pytest
 
 from tests.screens import Screen
 from tests.views.test_walkthrough import text_of, values_of
+from transformer.embed import hosting
 from transformer.labs import decoding
 from transformer.model.config import Config
 from transformer.model.network import Transformer

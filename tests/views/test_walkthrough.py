@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from tests.screens import Screen
+from transformer.embed import hosting
 from transformer.trace.arithmetic import Constant, total
 from transformer.trace.trace import Trace
-from transformer.ui import hosting
 from transformer.views.digits import Writer
 from transformer.views.walk import Place, Walk
 from transformer.views.walkthrough import screen

@@ -4,7 +4,7 @@ import pytest
 
 from tests.screens import EVERY_PART, Screen
 from tests.views.test_walkthrough import values_of
-from transformer.ui import hosting
+from transformer.embed import hosting
 from transformer.views import standalone
 
 # Untrained layers and random vectors, which are not the model's; and the views that have tests of their own.

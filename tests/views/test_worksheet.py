@@ -6,12 +6,12 @@ import re
 import pytest
 import torch
 from torch.nn import functional
+from transformer.views.files import FILES
+from transformer.views.screen import Request, arrive
 
 from tests.paper import calculated
 from tests.screens import Screen
-from transformer.ui.library import ServerLibrary
-from transformer.views.files import FILES
-from transformer.views.screen import Request, arrive
+from transformer.embed.library import ServerLibrary
 
 SEEDS = [0, 1, 182, 999_999]
 

@@ -13,21 +13,32 @@ PACKAGE = Path(__file__).parents[1]
 @option("port", default=8501, type=click.IntRange(1, 65535))
 @option("host", default="127.0.0.1")
 @click.option("--model", "models", multiple=True, help=say("serve_model"))
+@click.option(
+    "--pages", multiple=True, type=click.Path(exists=True, file_okay=False, path_type=Path), help=say("pages")
+)
 @option("base-path", metavar="PATH")
 @option("no-host-rights", is_flag=True)
 @click.pass_context
 def main(
-    context: click.Context, port: int, host: str, models: tuple[str, ...], base_path: str | None, no_host_rights: bool
+    context: click.Context,
+    port: int,
+    host: str,
+    models: tuple[str, ...],
+    pages: tuple[Path, ...],
+    base_path: str | None,
+    no_host_rights: bool,
 ) -> None:
     if context.invoked_subcommand is not None:
         context.default_map = {context.invoked_subcommand: {"model": models[0]}} if models else None
         return
     from streamlit.web import cli as streamlit
 
-    from transformer.ui import hosting, process
+    from transformer.checkpoints.loading import load
+    from transformer.embed import hosting
 
-    process.tune()  # the app does too, but by then there are threads with heaps of their own
-    hosting.set_up(models, with_host_rights=not no_host_rights)
+    hosting.OFFERED.update({model.name: model for model in map(load, models)})
+    hosting.PAGE_FOLDERS.extend(folder.resolve() for folder in pages)
+    hosting.RIGHTS.enabled = not no_host_rights
     checkout = PACKAGE.parent / "app.py"
     app = checkout if (PACKAGE.parent / "pyproject.toml").is_file() else PACKAGE / "webapp" / "app.py"
     flags = [f"--server.port={port}", f"--server.address={host}"]

@@ -149,7 +149,9 @@ class Model:
         output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
         forced = target is not None and bool(fed)
         transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished, right)
-        return Trace(steps, network, transcript, self.vocabulary, partial(read_out, network))
+        trace = Trace(steps, network, transcript, self.vocabulary, partial(read_out, network))
+        trace.model = self
+        return trace
 
     def pass_over(self, text: str, written: Sequence[int]) -> Trace:
         """With these tokens written, and no more."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -39,6 +40,8 @@ def require_edited_steps(tape: Tape) -> None:
 
 class Trace(Mapping[str, Tensor]):
     """Step name → tensor, in the order computed."""
+
+    model: Any = None  # the `Model` that made it, if one did
 
     def __init__(
         self,

@@ -1,1 +1,1 @@
-"""The Streamlit side of the app: the shell, links, caches, and the sections of each page."""
+"""What the topics share: the protocol, controls, URL state, the matrix, and arithmetic in digits."""

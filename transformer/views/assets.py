@@ -1,46 +1,49 @@
-"""The browser's modules and styles, and the copy of Plotly that ships inside the `plotly` package."""
+"""The browser's code with its strings and styles, and the copy of Plotly that ships inside the `plotly` package."""
 
-import base64
+import gzip
 import json
-import re
-from hashlib import sha256
-from importlib.metadata import version
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 from transformer.catalogue import ENTRIES, LANGUAGES
 from transformer.views import glossary
+from transformer.views.run_link import FIELDS
 
 FOLDER = Path(__file__).parent / "browser"
-PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
+PACKAGE = Path(__file__).parents[1]
 
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
-_WORDS = {key.removeprefix("browser."): entry for key, entry in ENTRIES.items() if key.startswith("browser.")}
-_GLOSSARY = {language: glossary.entries(language) for language in LANGUAGES}
-_IMPORT = re.compile(r'^(import .* from )"\./(.+)";$', re.MULTILINE)
+def text_of(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")
 
-TEXTS = {path.name: path.read_text(encoding="utf-8") for path in sorted(FOLDER.iterdir()) if path.suffix in MEDIA_TYPES}
-TEXTS["catalogue.js"] = (
-    f"export const CATALOGUE = {json.dumps(_WORDS)};\nexport const GLOSSARY = {json.dumps(_GLOSSARY)};\n"
+
+def as_script(data: object) -> str:
+    """JSON in which no token can close a <script>."""
+    return json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
+
+
+STYLE = text_of("style.css")
+
+# What the scripts know as `FROM_PYTHON`.
+_DATA = {
+    "words": {key.removeprefix("browser."): entry for key, entry in ENTRIES.items() if key.startswith("browser.")},
+    "glossary": {language: glossary.entries(language) for language in LANGUAGES},
+    "runFields": FIELDS,
+    "style": STYLE + text_of("app.css"),
+}
+# A module whose default export is `Glass`. `npm run build` makes the bundle from the scripts in the package.
+SCRIPT = (
+    f"const FROM_PYTHON = {as_script(_DATA)};\n{(PACKAGE / 'glass.bundle.js').read_text('utf-8')}export default Glass;"
 )
-VERSION = sha256(repr((TEXTS, version("plotly"))).encode()).hexdigest()[:12]
 
 
-def imported_by(name: str) -> set[str]:
-    """The module, and all that it needs."""
-    return {name}.union(*(imported_by(each) for _, each in _IMPORT.findall(TEXTS[name])))
-
-
-def inlined(name: str) -> dict[str, str]:
-    """An import map that holds those modules themselves, for a single HTML file. Each is "glass/NAME" in it."""
-    sources = {each: _IMPORT.sub(r'\1"glass/\2";', TEXTS[each]) for each in sorted(imported_by(name))}
-    return {
-        f"glass/{each}": f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
-        for each, source in sources.items()
-    }
+@lru_cache(2)
+def gzipped(name: str) -> bytes:
+    plotly = files("plotly") / "package_data" / "plotly.min.js"
+    return gzip.compress(plotly.read_bytes() if name == "plotly.js" else SCRIPT.encode(), compresslevel=6)
 
 
 def filled(template: str, **blanks: str) -> str:
     """One of the HTML files, with markup in its blanks."""
-    return (FOLDER / template).read_text(encoding="utf-8").format(**blanks)
+    return text_of(template).format(**blanks)

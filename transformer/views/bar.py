@@ -17,7 +17,7 @@ from transformer.views.visit import Visit
 WITH_THE_SENTENCE = dict.fromkeys(("target", "picks", "patch"))
 
 
-def bar(visit: Visit, typed: Link) -> Block:
+def bar(visit: Visit, typed: Link, has_dialog: bool) -> Block:
     """`typed` is the run as the visitor gave it, which the text boxes keep even if it cannot run."""
     say = visit.say
     sentence = controls.textbox(
@@ -31,9 +31,7 @@ def bar(visit: Visit, typed: Link) -> Block:
         blocks.popover("examples", say("shell.examples"), *examples, menu=True),
         _own_translation(visit, typed),
         _model_picker(visit),
-        blocks.button(say("shell.other_model"), bring={}, hint=say("shell.bring_model"))
-        if visit.library.may_bring_models
-        else None,
+        blocks.button(say("shell.other_model"), bring={}, hint=say("shell.bring_model")) if has_dialog else None,
         _share(visit),
         controls.tabs(visit.place, "lang", say("shell.language"), LANGUAGES).block,
         key="tools",

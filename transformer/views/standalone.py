@@ -1,6 +1,5 @@
 """The attention view as self-contained HTML, for a notebook or a file. It needs no server and no network."""
 
-import json
 from dataclasses import asdict
 from html import escape
 
@@ -60,9 +59,9 @@ def document(data: Payload, language: str) -> str:
         "standalone.html",
         language=language,
         heading=escape(" · ".join(data["credit"].values())),
-        style=assets.TEXTS["style.css"],
-        imports=json.dumps({"imports": assets.inlined("standalone.js")}),
-        data=json.dumps(data).replace("<", "\\u003c"),  # so that no token can close the <script>
+        style=assets.STYLE,
+        script=assets.SCRIPT,
+        data=assets.as_script(data),
     )
 
 

@@ -47,8 +47,8 @@ def document(trace: Trace, model: Model, language: str) -> str:
         heading=escape(" · ".join(about.values())),
         about=escape(phrase("take_home.about", language)),
         opening=escape(phrase("take_home.opening", language)),
-        style=assets.TEXTS["style.css"] + assets.TEXTS["take_home.css"],
-        imports=json.dumps({"imports": assets.inlined("take_home.js")}),
+        style=assets.STYLE + assets.text_of("take_home.css"),
+        script=assets.SCRIPT,
         data=packed,
     )
     if (size := len(page.encode()) / 1e6) >= MAX_MEGABYTES:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
+from msgspec import Struct
+
 from transformer.catalogue import phrase
 from transformer.labs.teaching import Pupil
 from transformer.running.model import Model
@@ -17,11 +19,13 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+class Poll(Struct):
+    action: Payload
+    after: int  # milliseconds
+
+
 class Library(Protocol):
     """The models that a visitor may use, and a memory for what has been worked out with them."""
-
-    @property
-    def may_bring_models(self) -> bool: ...
 
     def names(self) -> list[str]: ...
 
@@ -44,7 +48,7 @@ class Visit:
     carried: Run | None = None  # the run as it arrived, where the page starts from the plain one
     runs: bool = True  # false when the text cannot run; the bar says why
     counts_lessons: bool = False  # the page itself does, and a new badge would move its button from under the pointer
-    later: Payload | None = None
+    later: Poll | None = None
     ahead: list[Payload] = field(default_factory=list)  # likely actions, whose answers it fetches in advance
 
     @property
@@ -67,7 +71,7 @@ class Visit:
 
     def go_on(self, view: str, waiting: bool = False) -> None:
         """Has the browser send `view` an empty action when it is idle: the way a long job is done in pieces."""
-        self.later = {"action": {"to": view}, "after": 1000 if waiting else 0}
+        self.later = Poll({"to": view}, 1000 if waiting else 0)
 
     def once(
         self, function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs

@@ -42,7 +42,7 @@ def document(visit: Visit, solved: bool) -> str:
         "worksheet.html",
         language=visit.language,
         title=escape(title),
-        style=assets.TEXTS["worksheet.css"],
+        style=assets.text_of("worksheet.css"),
         kind="key" if solved else "sheet",
         body=tag("header", head) + body,
     )

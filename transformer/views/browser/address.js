@@ -1,95 +1,94 @@
-// The address bar and the history. Nothing else writes to them.
+// The address bar and the browser's history, for the app's own view. Streamlit follows the address to its page.
 // @ts-check
-/** @import { Changes, Spot, Values } from "./types" */
+/** @import { Navigator, Values, ViewState } from "./types" */
+import { changed, isOnEveryPage, onPage, valuesOf } from "./state.js";
 
-export const RUN_FIELDS = ["model", "text", "target", "picks", "temperature", "top_k", "top_p", "seed", "beams", "off", "donor", "patch", "snapshot", "taught", "controls", "chat", "pair"];
-const ON_EVERY_PAGE = ["lang", "notation", "code", "_taught"];
+const HOME = "course";
 const OF_A_STEP = ["step", "tour", "layer", "head", "cell"]; // released links to the walkthrough are at the root
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only
-const BETWEEN_WRITES = 150; // Safari allows 100 in ten seconds
+const BETWEEN_WRITES = 300; // older Safari allows 100 in 30 seconds
 
-/** Where the app is served, under whatever prefix. */
-export const BASE = new URL(".", location.href);
-
-/** @param {Spot} spot @param {Changes} changes @returns {Spot} */
-export function changed({ page, run, place }, changes) {
-  const next = { page, run: { ...run }, place: { ...place } };
-  for (const [name, value] of Object.entries(changes)) {
-    const values = RUN_FIELDS.includes(name) ? next.run : next.place;
-    if (value === null) delete values[name];
-    else values[name] = value;
-  }
-  return next;
-}
-
-/** Back returns to an earlier view, but takes no training steps back. @param {Spot} now @param {Spot} earlier */
-export function withStepsOf(now, earlier) {
-  const steps = now.place._taught ?? null;
-  return steps === (earlier.place._taught ?? null) ? earlier : changed(earlier, { _taught: steps, taught: null });
-}
-
-/**
- * @param {string[]} pages The first is at the root.
- * @param {{ push: History["pushState"], replace: History["replaceState"] }} realHistory
- */
-export function addressBar(pages, realHistory) {
+/** @param {string[]} pages @param {(state: ViewState) => void} onBack @returns {Navigator} */
+export function addressBar(pages, onBack) {
+  const base = new URL(".", location.href); // where the app is served, under whatever prefix
+  const pathOf = (/** @type {string} */ page) => new URL(page === HOME ? "" : encodeURIComponent(page), base).pathname;
+  const pageInAddress = () => pages.find((page) => pathOf(page) === location.pathname) ?? HOME;
+  const query = () => Object.fromEntries(new URLSearchParams(location.search));
   /** @type {Map<string, Values>} */
   const leftAt = new Map();
-  /** @type {Spot | null} */
+  /** @type {ViewState | null} */
   let unwritten = null;
-  let timer = 0;
+  let [timer, known] = [0, location.href];
 
-  /** @param {Spot} spot */
-  function href({ page, run, place }) {
-    const shown = Object.entries({ ...run, ...place }).filter(([name, value]) => name[0] !== "_" && value.length <= LONGEST_VALUE);
-    const query = new URLSearchParams(shown).toString().replaceAll("%2C", ",");
-    return `${BASE}${page === pages[0] ? "" : page}?${query}`;
+  /** @param {ViewState} state */
+  function href(state) {
+    const shown = Object.entries(valuesOf(state)).filter(([name, value]) => name[0] !== "_" && value.length <= LONGEST_VALUE);
+    return `${location.origin}${pathOf(state.page)}?${new URLSearchParams(shown).toString().replaceAll("%2C", ",")}`;
+  }
+
+  /** @param {"pushState" | "replaceState"} method @param {ViewState} state */
+  function put(method, state) {
+    const isOtherPage = state.page !== pageInAddress();
+    history[method]({ glass: state }, "", href(state));
+    known = location.href;
+    if (isOtherPage) dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
   }
 
   function flush() {
     clearTimeout(timer);
     timer = 0;
     if (!unwritten) return;
-    realHistory.replace({ spot: unwritten }, "", href(unwritten));
+    if (location.href === known) put("replaceState", unwritten); // or else Streamlit has moved on
     unwritten = null;
     timer = window.setTimeout(flush, BETWEEN_WRITES);
   }
-  addEventListener("pagehide", flush);
+
+  /** @returns {ViewState} */
+  function read() {
+    [unwritten, known] = [null, location.href];
+    if (history.state?.glass && new URL(href(history.state.glass)).href === location.href) return history.state.glass;
+    const values = query();
+    const isOfAStep = pageInAddress() === HOME && !("stop" in values) && OF_A_STEP.some((name) => name in values);
+    const lang = navigator.language.toLowerCase().startsWith("zh") ? "zh" : "en";
+    return changed({ page: isOfAStep ? "walkthrough" : pageInAddress(), run: {}, params: { lang } }, values);
+  }
+
+  for (const leaving of ["pagehide", "pointerdown"]) addEventListener(leaving, flush, { capture: true });
+  addEventListener("popstate", (event) => event.isTrusted && onBack(read()));
+  shareTheme(pages.map(pathOf));
 
   return {
+    first: read(),
     href,
-
-    /** @returns {Spot} */
-    read() {
-      unwritten = null;
-      if (history.state?.spot && new URL(href(history.state.spot)).href === location.href) return history.state.spot;
-      const query = new URLSearchParams(location.search);
-      const atRoot = !query.has("stop") && OF_A_STEP.some((name) => query.has(name)) ? "walkthrough" : pages[0];
-      const page = location.pathname.slice(BASE.pathname.length) || atRoot;
-      const lang = navigator.language.toLowerCase().startsWith("zh") ? "zh" : "en";
-      return changed({ page, run: {}, place: { lang } }, Object.fromEntries(query));
-    },
-
-    /** @param {Spot} spot */
-    write(spot) {
-      unwritten = spot;
-      leftAt.set(spot.page, spot.place);
+    leftAt: (page) => leftAt.get(page) ?? {},
+    write(state) {
+      unwritten = state;
+      leftAt.set(state.page, Object.fromEntries(Object.entries(state.params).filter(([name]) => !isOnEveryPage(name))));
       if (!timer) flush();
     },
-
-    /** @param {Spot} spot */
-    push(spot) {
+    push(state) {
       flush();
-      realHistory.push({ spot }, "", href(spot));
+      put("pushState", state);
     },
-
-    /**
-     * The same run on another page: at the place given, or else as that page was left.
-     * @param {Spot} from @param {string} page @param {Changes} [changes]
-     */
-    onPage(from, page, changes) {
-      const shared = Object.fromEntries(ON_EVERY_PAGE.map((name) => [name, from.place[name] ?? null]));
-      return changed({ page, run: from.run, place: changes ? {} : (leftAt.get(page) ?? {}) }, { ...shared, ...changes });
+    arrival() {
+      if (location.href === known) return null;
+      [unwritten, known] = [null, location.href];
+      const [page, values] = [pageInAddress(), query()];
+      const own = Object.fromEntries(Object.entries(values).filter(([name]) => !isOnEveryPage(name)));
+      // Where a script writes the address, it repeats an old copy of the run.
+      return (from) => onPage(from, page, page === from.page ? own : location.search ? values : (leftAt.get(page) ?? {}));
     },
   };
+}
+
+/** Streamlit stores the theme under the path that the tab was opened at, so a reload on another page would lose it.
+ * @param {string[]} paths */
+function shareTheme(paths) {
+  const keyOf = (/** @type {string} */ path) => `stActiveTheme-${path}-v2`;
+  const opened = keyOf(new URL(performance.getEntriesByType("navigation")[0]?.name ?? location.href).pathname);
+  const share = () => {
+    const theme = localStorage.getItem(opened);
+    if (theme) for (const path of paths) localStorage.setItem(keyOf(path), theme);
+  };
+  for (const leaving of ["pagehide", "blur"]) addEventListener(leaving, share);
 }

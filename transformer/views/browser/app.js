@@ -1,141 +1,139 @@
-// The app: it ties the address, the server and the screen together.
+// One view: it ties a carrier, a history and the screen together.
 // @ts-check
-/** @import { Answer, App, Spot, Values } from "./types" */
-/** @import { Refusal } from "./server.js" */
-import { addressBar, withStepsOf } from "./address.js";
-import { blockList } from "./blocks.js";
-import { afterPaint, hideTip, html } from "./dom.js";
+/** @import { App, Block, Carrier, Envelope, Response, View, ViewState } from "./types" */
+import { addressBar } from "./address.js";
+import { afterPaint, giveKeysTo, html } from "./dom.js";
 import { credit } from "./downloads.js";
 import { uncoverPickedCell } from "./matrix.js";
-import { askOnce, patiently } from "./server.js";
-import { requestFor, session } from "./session.js";
+import { learnersWork } from "./progress.js";
+import { server } from "./server.js";
+import { session } from "./session.js";
+import { stage } from "./stage.js";
+import { differences, onPage, withStepsOf } from "./state.js";
 import { leadFromTerms } from "./terms.js";
+import { ownHistory } from "./trail.js";
 import { say, speak } from "./words.js";
 
-/**
- * @param {{ pages: string[] }} settings
- * @param {Parameters<typeof addressBar>[1] & { onBack: () => void }} realHistory
- */
-export function start({ pages }, realHistory) {
-  const address = addressBar(pages, realHistory);
-  const [status, stage] = [html("p", { class: "status", role: "status" }), html("div", { class: "group" })];
-  const root = html("div", { class: "glass", id: "glass", "aria-busy": "true" }, stage, status);
-  /** @type {Answer | undefined} */
+document.head.append(html("style", {}, FROM_PYTHON.style));
+
+/** @param {Carrier} carrier @param {Envelope} settings @returns {View} */
+export function start(carrier, settings) {
+  /** @type {Response | undefined} */
   let latest;
-  /** @type {(wish: Values) => void} */
-  let bring = () => {};
-  let [look, lastBrought, drawings] = ["", "", 0];
-  /** @type {ReturnType<typeof blockList>} */
-  let drawBlocks;
+  /** @type {Block[]} About the link that was opened. They stay until the visitor does something. */
+  let notes = [];
+  let drawings = 0;
 
-  const markBusy = () => root.setAttribute("aria-busy", String(drawings > 0 || visit.jobs().length > 0));
+  /** @param {ViewState} earlier */
+  function onBack(earlier) {
+    visit.restartAt(withStepsOf(visit.state(), earlier));
+    markBusy();
+  }
+  const navigator = settings.start ? ownHistory(settings.start, onBack) : addressBar(settings.app?.pages ?? [], onBack);
+  const { status, ask, plotly } = server(carrier.ask);
+  const visit = session(navigator.first, ask, learnersWork(!settings.start), show);
 
-  /** @param {string} state @param {Refusal} [refusal] */
-  function tell(state, refusal) {
-    const cause = { 413: "too_large", 422: "declined" }[refusal?.status ?? 0] ?? state;
-    status.textContent = cause && say(`server_${cause}`, { status: refusal?.status, reason: refusal?.message.slice(0, 300) });
-    if (refusal) setTimeout(markBusy);
+  /** @type {typeof visit.add} */
+  function add(job) {
+    if (job.move || job.action || Object.keys(job.changes ?? {}).length > 0) notes = [];
+    visit.add(job);
+    markBusy();
   }
 
-  /** @param {Answer} answer */
-  async function draw(answer) {
-    // Some views hold words and colours from when they were built, so a new language or theme starts them afresh.
-    const wanted = `${answer.place.lang} ${getComputedStyle(root).color}`;
-    const focused = root.contains(document.activeElement) && document.activeElement?.getAttribute("data-id");
-    if (wanted !== look) {
-      look = wanted;
-      speak((root.lang = answer.place.lang));
-      stage.replaceChildren();
-      drawBlocks = blockList(stage, app);
-    }
-    const [top, ...rest] = answer.screen;
-    const notes = latest || answer.notes.length === 0 ? [] : [{ kind: "text", style: "notice", text: answer.notes.join(" ") }];
-    latest = { ...answer, notes: [], screen: [top, ...notes, ...rest] };
-    hideTip();
-    credit(answer.credit);
+  /** Back will return to `from`. @param {ViewState} from @param {ViewState} to */
+  function leave(from, to) {
+    navigator.write(from);
+    navigator.push(to);
+    return to;
+  }
+
+  /** @type {App} */
+  const app = {
+    isWholePage: !settings.start,
+    plotly,
+    set: (changes) => new Promise((done) => add({ changes, done })),
+    act: (action) => add({ action, ...(action.history === true && { move: (from) => leave(from, from) }) }),
+    go: (page, changes) => add({ move: (from) => leave(from, onPage(from, page, changes ?? navigator.leftAt(page))) }),
+    href: (page, changes) => navigator.href(onPage(visit.state(), page, changes ?? navigator.leftAt(page))),
+    async fetch(name) {
+      if (visit.jobs().length > 0) await app.set({}); // the file is made from what was typed last
+      const { file, error } = await ask({ kind: "file", ...visit.state(), name });
+      return error ? undefined : new Blob([file]);
+    },
+    loadModel: (wanted) => (carrier.openDialog ? carrier.openDialog(wanted) : (status.textContent = say("needs_model", wanted))),
+    pending: (key) => visit.jobs().flatMap(({ action }) => (action?.to === key ? [action] : [])),
+    changing: (name) => visit.jobs().some(({ changes }) => changes && name in changes),
+  };
+  const screen = stage(app, draw);
+  screen.top.prepend(...(navigator.element ? [navigator.element] : []), status);
+  if (app.isWholePage) screen.top.id = "glass";
+
+  function markBusy() {
+    const lacksBody = Boolean(latest?.body && !screen.isBodyPlaced(latest));
+    screen.top.ariaBusy = String(drawings > 0 || visit.jobs().length > 0 || lacksBody);
+  }
+
+  /** The words, the credit line and the glossary's links are shared by all views, and follow the one in use. */
+  function activate() {
+    speak((latest ?? visit.state()).params.lang === "zh" ? "zh" : "en");
+    leadFromTerms(app);
+    if (latest) credit(latest.credit);
+  }
+
+  for (const element of [screen.top, screen.body]) {
+    element.addEventListener("pointerenter", activate);
+    for (const use of ["pointerdown", "focusin"]) element.addEventListener(use, () => (activate(), giveKeysTo(screen.body)), { capture: true });
+  }
+
+  async function draw() {
+    if (!latest) return;
+    activate();
     drawings++;
-    const drawn = drawBlocks(latest.screen);
-    if (focused && !root.contains(document.activeElement)) {
-      root.querySelector(`[data-id="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
-    }
     try {
-      await drawn;
+      await screen.draw(latest, notes);
     } finally {
       drawings--;
       markBusy();
     }
   }
 
-  /** @param {Answer} answer */
-  async function show(answer) {
-    const isNewPage = answer.page !== latest?.page || answer.place.stop !== latest.place.stop;
-    const drawn = draw(answer);
-    if (isNewPage) {
-      for (const each of root.querySelectorAll(":is(.pages, .stops) :is(.here, [aria-current])")) each.scrollIntoView({ inline: "center", block: "nearest" });
-      root.scrollIntoView();
-    }
-    document.title = answer.title;
-    const spot = visit.spot();
+  /** @param {Response | null} response */
+  async function show(response) {
+    if (!response) return markBusy();
+    if (!latest && response.notes.length > 0) notes = [{ kind: "text", style: "notice", text: response.notes.join(" ") }];
+    const isNewScreen = latest && (response.page !== latest.page || response.params.stop !== latest.params.stop);
+    latest = response;
+    const drawn = draw();
+    if (isNewScreen) screen.top.scrollIntoView({ block: "nearest" });
+    const state = visit.state();
     await afterPaint();
-    if (spot === visit.spot() && !visit.jobs()[0]?.move) address.write(spot);
+    if (state === visit.state() && !visit.jobs()[0]?.move) navigator.write(state);
     if (visit.jobs().length === 0) uncoverPickedCell();
     await drawn;
   }
 
-  const visit = session(address.read(), { show, tell });
-  /** @type {typeof visit.add} */
-  const add = (job) => {
-    visit.add(job);
-    markBusy();
-  };
-
-  /** Back will return here. @param {Spot} from @param {Spot} to */
-  function leave(from, to) {
-    address.write(from);
-    address.push(to);
-    return to;
+  /** Follows what a new run of the script has changed: the page, a loaded model, or the view's arguments. @param {Envelope} next */
+  function follow(next) {
+    const [move, loaded] = [navigator.arrival(), next.app?.loaded];
+    if (move) add({ move });
+    if (loaded && loaded.id !== settings.app?.loaded?.id) app.act({ to: "model", value: loaded.model, ...(loaded.text && { text: loaded.text }) });
+    if (next.start && settings.start && next.start.page !== settings.start.page) visit.restartAt(next.start);
+    else if (next.start && settings.start) add({ changes: differences(settings.start, next.start) });
+    // After a restart, Streamlit runs an open page again only if its last run was a fragment's.
+    if (visit.jobs().length === 0) add({ changes: {} });
+    settings = next;
   }
 
-  /** @type {App} */
-  const app = {
-    set: (changes) => new Promise((done) => add({ changes, done })),
-    act: (action) => add({ action, ...(action.history === true && { move: (from) => leave(from, from) }) }),
-    go: (page, changes) => add({ move: (from) => leave(from, address.onPage(from, page, changes)) }),
-    href: (page, changes) => address.href(address.onPage(visit.spot(), page, changes)),
-    async fetch(file) {
-      if (visit.jobs().length > 0) await app.set({}); // the file is made from what was typed last
-      const request = requestFor(visit.spot(), []);
-      return patiently(() => askOnce(`file/${file}`, request), tell).catch((refusal) => void tell("refused", refusal));
-    },
-    bring: (wish) => bring({ ...wish, language: root.lang }),
-    pending: (key) => visit.jobs().flatMap(({ action }) => (action?.to === key ? [action] : [])),
-    changing: (name) => visit.jobs().some(({ changes }) => changes && name in changes),
-  };
-
-  leadFromTerms(app);
-  speak(visit.spot().place.lang === "zh" ? "zh" : "en");
-  realHistory.onBack = () => {
-    visit.restartAt(withStepsOf(visit.spot(), address.read()));
-    markBusy();
-  };
-  let width = 0;
-  new ResizeObserver(() => {
-    if (latest && root.clientWidth && root.clientWidth !== width) draw(latest);
-    width = root.clientWidth;
-  }).observe(root);
-  const refresh = () => visit.jobs().length === 0 && add({ changes: {} });
-  add({ move: (spot) => spot });
+  activate();
+  if (app.isWholePage) giveKeysTo(screen.body);
+  add({ move: (state) => state });
 
   return {
-    refresh,
-    /** @param {HTMLElement} parent @param {any} brought A model that the host has just opened. @param {typeof bring} askToBring */
-    attach(parent, brought, askToBring) {
-      bring = askToBring;
-      if (root.parentElement !== parent) parent.append(root);
-      if (latest && !look.endsWith(getComputedStyle(root).color)) draw(latest);
-      if (!brought || brought.id === lastBrought) return;
-      lastBrought = brought.id;
-      app.act({ to: "model", value: brought.model, ...(brought.text && { text: brought.text }) });
+    attach(parent, envelope, isNewRun) {
+      if (screen.top.parentElement !== parent) parent.append(screen.top, ...(app.isWholePage ? [] : [screen.body]));
+      if (isNewRun) follow(envelope);
+      if (screen.isStale()) draw();
     },
+    attachBody: screen.placeBody,
   };
 }

@@ -57,7 +57,7 @@ export function attention(root, send, app) {
     const { kind, layer, head, hide, by_words: wantsWords, token: wanted, name = "weights", index } = Object.assign({}, data.selection, ...pending);
     const [turn, id] = [++latest, `${kind}.${layer}.${head}`];
     const isAnotherHead = root.dataset.head && root.dataset.head !== id && root.dataset.overview === data.run;
-    const everyHead = async () => (app ? (await app.fetch("weights.json"))?.json() : data.heads);
+    const everyHead = async () => (app ? JSON.parse((await (await app.fetch("weights.json"))?.text()) ?? "null") : data.heads);
     hider.checked = hide;
     if (!app?.changing("by_words")) merger.checked = wantsWords;
     wordsOption.style.display = data.kinds.some((/** @type {any} */ each) => each.hasPieces) ? "" : "none";

@@ -3,16 +3,6 @@ import { html } from "./dom.js";
 import { downloadable } from "./downloads.js";
 import { INK, legible } from "./paper.js";
 
-// A fetch that fails is tried again.
-function plotly() {
-  const fetched = () => new Promise((resolve) => {
-    const onerror = () => setTimeout(() => resolve(fetched()), 1000);
-    document.head.append(html("script", { src: new URL("plotly.js", import.meta.url), onload: () => resolve(window.Plotly), onerror }));
-  });
-  window.glassPlotly ??= fetched();
-  return window.glassPlotly;
-}
-
 function themed(layout, color, paper) {
   const axis = { gridcolor: "#8883", zerolinecolor: "#8886", automargin: true, fixedrange: true };
   const font = { color, size: 12, family: "'Source Sans', Arial, sans-serif" };
@@ -21,7 +11,7 @@ function themed(layout, color, paper) {
 }
 
 // Returns its element, and `draw({ data, layout, table }, width)`, which updates it in place.
-export function chart(onClick) {
+export function chart(plotly, onClick) {
   const plot = html("div", { class: "plot" });
   let figure;
   const forPaper = async () => {

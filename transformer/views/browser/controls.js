@@ -133,14 +133,14 @@ function pushButton(app) {
   const element = html("button", { type: "button" });
   return {
     element,
-    update({ label, sets, action, file, save_as: saveAs, bring, primary, disabled, hint }) {
+    update({ label, sets, action, file, bring, primary, disabled, hint }) {
       if (element.textContent !== label) element.textContent = label;
       Object.assign(element, { className: primary ? "primary" : "", disabled: Boolean(disabled), title: hint ?? "" });
       element.onclick = () => {
         if (sets) app.set(sets);
         if (action) app.act(action);
-        if (file) app.fetch(file).then(async (got) => got && save(saveAs ?? file, await got.blob()));
-        if (bring) app.bring(bring);
+        if (file) app.fetch(file).then((got) => got && save(file, got));
+        if (bring) app.loadModel(bring);
       };
     },
   };

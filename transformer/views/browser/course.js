@@ -1,4 +1,4 @@
-// The ways about the course: the navigation, a chapter's stops, and the contents. See views/course/navigation.py.
+// The ways about the course: the chapters, a chapter's stops, and the contents. See views/course/navigation.py.
 // @ts-check
 /** @import { App, Block, Changes, Drawn } from "./types" */
 import { html, opensBelow } from "./dom.js";
@@ -18,49 +18,56 @@ function badge({ stops }, at) {
   return stops.every((stop) => seen.includes(stop)) ? html("i", { class: "done", title: say("chapter_done") }, "✓") : html("i", {}, at + 1);
 }
 
-const navigation = rebuilt(({ chapters, pages, more, current, stop, cleared }, app) => {
-  if (stop) markSeen(stop, stop === chapters[0].stops[0]);
-  const toPage = (/** @type {string[]} */ [page, label]) => pageLink(app, page, undefined, { "aria-current": page === current && "page", "data-id": `page-${page}` }, label);
+/** @param {App} app @param {Chapter[]} chapters @param {string} stop @param {Changes} cleared */
+function chapterMenu(app, chapters, stop, cleared) {
+  const here = chapters.findIndex((each) => each.stops.includes(stop));
   const toChapter = (/** @type {Chapter} */ chapter, /** @type {number} */ at) => stopLink(
-    app, cleared, chapter.stops[0], { class: chapter.stops.includes(stop) && "here", title: chapter.title, "data-id": `chapter-${at + 1}` }, badge(chapter, at), chapter.label,
+    app, cleared, chapter.stops[0], { class: at === here && "here", "data-id": `chapter-${at + 1}` }, badge(chapter, at), chapter.title,
   );
-  const menu = html("div", { class: "group menu", popover: "", onclick: () => menu.hidePopover() }, more.map(toPage));
-  const isInMenu = more.some((/** @type {string[]} */ [page]) => page === current);
-  const opener = html("button", { type: "button", class: `opener ${isInMenu ? "here" : ""}`, "data-id": "more" }, say("more"));
+  const menu = html("div", { class: "group menu", popover: "", onclick: () => menu.hidePopover() }, chapters.map(toChapter));
+  const opener = html("button", { type: "button", class: "opener", "data-id": "chapters", title: say("chapters") }, html("i", {}, here + 1), html("span", {}, chapters[here].label));
   opensBelow(opener, menu);
-  return html(
-    "nav", { class: "pages" },
-    html("img", { src: new URL("logo.svg", import.meta.url), alt: "" }),
-    html("div", { class: "chapters" }, chapters.map(toChapter)), html("div", {}, pages.map(toPage), opener), menu,
-  );
-});
+  return [opener, menu];
+}
 
-const stopsRow = rebuilt(({ stops, stop, previous, onward, leads, cleared }, app) => {
+const stopsRow = rebuilt(({ chapters, stops, stop, previous, onward, leads, cleared }, app) => {
+  markSeen(stop, false);
   const { seen } = progress();
   const toStop = (/** @type {string[]} */ [each, label]) => stopLink(app, cleared, each, { "aria-current": each === stop && "step", class: seen.includes(each) && "seen", "data-id": `stop-${each}` }, label);
   return html(
     "nav", { class: "stops", "aria-label": say("stops") },
     stopLink(app, cleared, previous, { class: "button", "data-id": "course-previous", "aria-label": say("previous") }, "←"),
     onward && stopLink(app, cleared, onward.stop, { class: leads ? "button primary" : "button", "data-id": "course-next" }, onward.label),
-    html("div", {}, stops.map(toStop)),
+    chapterMenu(app, chapters, stop, cleared),
+    html("div", { class: "row-of-stops" }, stops.map(toStop)),
   );
 });
 
 /** The arrow keys move through the course, unless the stop has steps of its own. @param {App} app @returns {Drawn} */
 function stops(app) {
   const { element, update } = stopsRow(app);
+  let shown = "";
   const onKey = (/** @type {KeyboardEvent} */ event) => {
     if (!element.isConnected) return document.removeEventListener("keydown", onKey);
-    const move = !document.querySelector("[data-view]:not(.guided) .toolbar") && arrowMove(event);
+    const move = !element.closest(".glass")?.querySelector("[data-view]:not(.guided) .toolbar") && arrowMove(event, element);
     if (!move) return;
     event.preventDefault();
     element.querySelector(`[data-id="course-${move > 0 ? "next" : "previous"}"]`)?.dispatchEvent(new MouseEvent("click", { cancelable: true }));
   };
   document.addEventListener("keydown", onKey);
-  return { element, update };
+  return {
+    element,
+    update(block) {
+      update(block);
+      const current = /** @type {HTMLElement} */ (element.querySelector("[aria-current]"));
+      const row = /** @type {HTMLElement} */ (current.parentElement);
+      if (shown !== (shown = block.stop)) row.scrollLeft = current.offsetLeft - row.offsetLeft - (row.clientWidth - current.offsetWidth) / 2;
+    },
+  };
 }
 
 const begin = rebuilt(({ chapters, onward, cleared }, app) => {
+  markSeen(chapters[0].stops[0], true);
   const { last } = progress();
   const chapter = chapters.find((/** @type {Chapter} */ each) => each.stops.includes(last));
   return html(
@@ -76,4 +83,4 @@ const contents = rebuilt(({ chapters, cleared }, app) => html(
 ));
 
 /** @type {Record<string, (app: App, first: Block) => Drawn>} */
-export const COURSE = { navigation, stops, begin, contents };
+export const COURSE = { stops, begin, contents };

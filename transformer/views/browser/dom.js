@@ -75,3 +75,8 @@ export function showTip(event, text) {
 export function hideTip() {
   document.querySelector(".glass-tip")?.setAttribute("hidden", "");
 }
+
+// Of the views on a page, the one that was used last has the arrow keys. A saved file has only one.
+let withKeys = null;
+export const giveKeysTo = (view) => void (withKeys = view);
+export const hasKeys = (element) => (withKeys?.isConnected ? withKeys.contains(element) : !element.closest(".embedded"));

@@ -59,7 +59,7 @@ const redrawn = (build) => (root, _, app) => (data) => root.replaceChildren(html
 
 /** @type {View} */
 function plot(root, _, app) {
-  const figure = chart((/** @type {any} */ point) => point.customdata && app.set(point.customdata));
+  const figure = chart(app.plotly, (/** @type {any} */ point) => point.customdata && app.set(point.customdata));
   root.append(figure.element);
   return async ({ figure: { data, layout }, table, narrowest }) => {
     root.style.height = `${layout.height + (narrowest > root.clientWidth ? 16 : 0)}px`;

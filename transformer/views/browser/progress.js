@@ -1,6 +1,6 @@
 // What this browser keeps for the learner: the stops seen, and the answers and tables typed at each.
 // @ts-check
-/** @import { Spot, Values } from "./types" */
+/** @import { Values, ViewState } from "./types" */
 
 const KEY = "glass.progress";
 const FORMAT = 2; // 1 had no `work`
@@ -38,21 +38,31 @@ export function markSeen(stop, isOpening) {
   store({ seen: [...new Set([...seen, stop])], last: isOpening ? last : stop });
 }
 
-/** @param {Spot} spot */
-const screenOf = ({ page, place }) => (page === "course" ? `course/${place.stop}` : page);
+/** @param {ViewState} state */
+const screenOf = ({ page, params }) => (page === "course" ? `course/${params.stop}` : page);
 
-/** @param {Spot} spot @param {boolean} isWork */
-const valuesOf = ({ place }, isWork) => Object.fromEntries(Object.entries(place).filter(([name]) => WORK.test(name) === isWork));
+/** @param {ViewState} state @param {boolean} isWork */
+const paramsOf = ({ params }, isWork) => Object.fromEntries(Object.entries(params).filter(([name]) => WORK.test(name) === isWork));
 
-/** Call it for what the learner did, not for where they went. @param {Spot} before @param {Spot} after */
-export function keepWork(before, after) {
-  const work = valuesOf(after, true);
-  if (JSON.stringify(work) !== JSON.stringify(valuesOf(before, true))) store({ work: { ...progress().work, [screenOf(after)]: work } });
-}
+/** @param {boolean} isStored A view inside somebody's page keeps its own work, for as long as it lasts. */
+export function learnersWork(isStored) {
+  /** @type {Progress["work"]} */
+  let own = {};
+  const all = () => (isStored ? progress().work : own);
+  return {
+    /** Call it for what the learner did, not for where they went. @param {ViewState} before @param {ViewState} after */
+    keep(before, after) {
+      const work = paramsOf(after, true);
+      if (JSON.stringify(work) === JSON.stringify(paramsOf(before, true))) return;
+      own = { ...all(), [screenOf(after)]: work };
+      if (isStored) store({ work: own });
+    },
 
-/** The spot with the learner's own work there, unless its link brings a table to look at. @param {Spot} spot @returns {Spot} */
-export function withWork(spot) {
-  const kept = progress().work[screenOf(spot)];
-  const bringsTable = Object.keys(valuesOf(spot, true)).some((name) => !name.startsWith("_"));
-  return kept && !bringsTable ? { ...spot, place: { ...valuesOf(spot, false), ...kept } } : spot;
+    /** With the learner's own work, unless the link brings a table to look at. @param {ViewState} state @returns {ViewState} */
+    restored(state) {
+      const kept = all()[screenOf(state)];
+      const bringsTable = Object.keys(paramsOf(state, true)).some((name) => !name.startsWith("_"));
+      return kept && !bringsTable ? { ...state, params: { ...paramsOf(state, false), ...kept } } : state;
+    },
+  };
 }

@@ -1,32 +1,28 @@
-// The visitor's spot, and the queue of what they did to it. One request is out at a time, so answers come in order.
+// A view's state, and the queue of what the visitor did to it. One request is out at a time, so screens come in order.
 // @ts-check
-/** @import { Action, Answer, Changes, Spot } from "./types" */
-/** @import { Refusal } from "./server.js" */
-import { changed } from "./address.js";
-import { keepWork, withWork } from "./progress.js";
-import { askOnce, patiently } from "./server.js";
+/** @import { Action, Ask, Changes, Response, ViewState } from "./types" */
+import { changed } from "./state.js";
 
 const MOST_ACTIONS = 64;
 
-/** @typedef {{ changes?: Changes, action?: Action, move?: (from: Spot) => Spot, done?: (taken: boolean) => void }} Job */
+/** @typedef {{ changes?: Changes, action?: Action, move?: (from: ViewState) => ViewState, done?: (taken: boolean) => void }} Job */
 
-/** @param {Spot} spot @param {Action[]} actions */
-export const requestFor = ({ page, run, place }, actions) => JSON.stringify({ page, run, place, actions });
+/** @param {ViewState} state @returns {ViewState} */
+const stateOf = ({ page, run, params }) => ({ page, run, params });
 
-/** @param {string} request @returns {Promise<Answer>} */
-const screenFor = async (request) => (await askOnce("screen", request)).json();
+/** @param {ViewState} state @param {Action[]} actions */
+const keyOf = (state, actions) => JSON.stringify([stateOf(state), actions]);
 
 /**
- * @param {Spot} spot
- * @param {{ show(answer: Answer): Promise<unknown>, tell(state: string, refusal?: Refusal): void }} listener
+ * @param {ViewState} state @param {Ask} ask @param {ReturnType<typeof import("./progress.js").learnersWork>} work
+ * @param {(response: Response | null) => Promise<unknown>} show With null, the request was refused.
  */
-export function session(spot, listener) {
+export function session(state, ask, work, show) {
   /** @type {Job[]} Unanswered, oldest first. */
   let jobs = [];
-  /** @type {Map<string, Promise<Answer | null>>} Answers fetched ahead, by request. */
-  let ahead = new Map();
-  let asking = false;
-  let timer = 0;
+  /** @type {Map<string, Promise<Response | undefined>>} */
+  let prefetched = new Map();
+  let [asking, timer] = [false, 0];
 
   /** The server sets values before it applies actions, so a request ends where that would change their order. */
   function nextBatch() {
@@ -35,55 +31,52 @@ export function session(spot, listener) {
   }
 
   /** @param {Job[]} batch */
-  async function answerTo(batch) {
-    if (batch[0].move) spot = withWork(batch[0].move(spot));
-    const wanted = batch.reduce((each, job) => changed(each, job.changes ?? {}), spot);
-    const request = requestFor(wanted, batch.flatMap((job) => (job.action ? [job.action] : [])));
-    try {
-      return await patiently(async () => (await ahead.get(request)) ?? screenFor(request), listener.tell);
-    } catch (error) {
-      listener.tell("refused", /** @type {Refusal} */ (error));
-      return null;
-    }
+  async function responseTo(batch) {
+    if (batch[0].move) state = work.restored(batch[0].move(state));
+    const wanted = batch.reduce((each, job) => changed(each, job.changes ?? {}), state);
+    const actions = batch.flatMap((job) => (job.action ? [job.action] : []));
+    return (await prefetched.get(keyOf(wanted, actions))) ?? (await ask({ kind: "screen", ...stateOf(wanted), actions })).response;
   }
 
-  async function work() {
+  async function next() {
     asking = true;
     const batch = nextBatch();
-    const answer = await answerTo(batch);
+    const response = await responseTo(batch);
     asking = false;
     const isWanted = jobs[0] === batch[0];
     if (isWanted) jobs = jobs.slice(batch.length);
-    if (isWanted && answer && batch.some((job) => !job.move)) keepWork(spot, answer);
-    if (isWanted && answer) spot = { page: answer.page, run: answer.run, place: answer.place };
-    ahead = new Map();
-    for (const job of batch) job.done?.(Boolean(answer));
-    if (jobs.length > 0) work();
-    if (!isWanted || !answer) return;
-    const shown = spot;
-    await listener.show(answer);
-    if (jobs.length === 0 && spot === shown) whileIdle(answer);
+    if (isWanted && response) {
+      if (batch.some((job) => job.action || Object.keys(job.changes ?? {}).length > 0)) work.keep(state, response);
+      state = stateOf(response);
+    }
+    prefetched = new Map();
+    for (const job of batch) job.done?.(Boolean(response));
+    if (jobs.length > 0) next();
+    if (!isWanted) return;
+    const shown = state;
+    await show(response);
+    if (response && jobs.length === 0 && state === shown) whileIdle(response);
   }
 
-  /** @param {Answer} answer */
-  function whileIdle({ ahead: likely, later }) {
-    const requests = likely.map((action) => requestFor(spot, [action]));
-    ahead = new Map(requests.map((request) => [request, screenFor(request).catch(() => null)]));
-    if (later) timer = window.setTimeout(() => add({ action: later.action }), later.after);
+  /** @param {Response} response */
+  function whileIdle({ prefetch: actions, poll }) {
+    const reply = actions.length > 0 ? ask({ kind: "prefetch", ...state, actions }) : null;
+    if (reply) prefetched = new Map(actions.map((action, at) => [keyOf(state, [action]), reply.then((each) => each.prefetched[at])]));
+    if (poll) timer = window.setTimeout(() => add({ action: poll.action }), poll.after);
   }
 
   /** @param {Job} job */
   function add(job) {
     clearTimeout(timer);
     jobs.push(job);
-    if (!asking) work();
+    if (!asking) next();
   }
 
   return {
     add,
-    spot: () => spot,
+    state: () => state,
     jobs: () => jobs,
-    /** Drops whatever is unanswered, as Back should. @param {Spot} other */
+    /** Drops whatever is unanswered, as Back should. @param {ViewState} other */
     restartAt(other) {
       jobs = [];
       add({ move: () => other });

@@ -1,7 +1,6 @@
 // Makes the glossary's terms in a text open their definitions. See views/glossary.py.
 // @ts-check
 /** @import { App } from "./types" */
-import { GLOSSARY } from "./catalogue.js";
 import { html, pressable, typeset } from "./dom.js";
 import { say, spoken } from "./words.js";
 
@@ -15,12 +14,12 @@ export function leadFromTerms(running) {
 
 /** @param {HTMLElement} beside @param {string} key */
 function define(beside, key) {
-  const { name, text, symbols, stop } = GLOSSARY[spoken()].terms[key];
+  const { name, text, symbols, stop } = FROM_PYTHON.glossary[spoken()].terms[key];
   const go = (/** @type {string} */ label, /** @type {() => void} */ onclick) => html("button", { type: "button", onclick }, label);
   const card = html(
     "div", { class: "term-card", popover: "", role: "dialog", "aria-label": name, ontoggle: () => card.matches(":popover-open") || card.remove() },
     html("b", {}, name), html("p", {}, typeset(text)), symbols && html("p", { class: "hint" }, typeset(symbols)),
-    app && html("div", { class: "row", onclick: () => card.hidePopover() }, go(say("in_the_course"), () => app?.go("course", { stop })), go(say("glossary"), () => app?.go("glossary"))),
+    app && html("div", { class: "row", onclick: () => card.hidePopover() }, go(say("in_the_course"), () => app?.go("course", { stop })), app.isWholePage && go(say("glossary"), () => app?.go("glossary"))),
   );
   const { left, bottom } = beside.getBoundingClientRect();
   beside.closest(".glass")?.append(card);
@@ -34,7 +33,7 @@ const subscripted = (text) => text.split(/\b(W_[QKVO]|d_model|d_k)\b/).flatMap((
 
 /** Each term once. What stands in quotes is the visitor's, and is left alone. @param {string} text @returns {(string | Node)[]} */
 export function withTerms(text) {
-  const { pattern, spellings } = GLOSSARY[spoken()];
+  const { pattern, spellings } = FROM_PYTHON.glossary[spoken()];
   const marked = new Set();
   return text.split(new RegExp(pattern, "i")).flatMap((part, place) => {
     const key = place % 2 ? spellings[part.toLowerCase()] : undefined;

@@ -1,5 +1,5 @@
 // The walkthrough's controls. They are built once and updated, so that a drag or an open list survives a rerun.
-import { button, html, range } from "./dom.js";
+import { button, hasKeys, html, range } from "./dom.js";
 import { say } from "./words.js";
 
 const PLAY_INTERVAL = { tour: 4000, steps: 1200 };
@@ -15,9 +15,9 @@ function chooser(label, onChoose) {
 }
 
 // −1 or 1, unless the key is not an arrow or is meant for something else.
-export function arrowMove(event) {
+export function arrowMove(event, element) {
   const inUse = event.target.closest?.("input:not([type=checkbox]), textarea") || document.querySelector(":popover-open, [role=dialog], [role=menu]");
-  return inUse || event.isComposing || event.defaultPrevented || event.altKey || event.metaKey ? 0 : { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  return inUse || !hasKeys(element) || event.isComposing || event.defaultPrevented || event.altKey || event.metaKey ? 0 : { ArrowLeft: -1, ArrowRight: 1 }[event.key];
 }
 
 export function toolbar(send) {
@@ -50,7 +50,7 @@ export function toolbar(send) {
 
   const onKey = (event) => {
     if (!element.isConnected) return document.removeEventListener("keydown", onKey);
-    const move = arrowMove(event);
+    const move = arrowMove(event, element);
     if (!move || state.guided) return;
     event.preventDefault(); // or a closed list would move too; an open one keeps its keys to itself
     send({ move });

@@ -7,20 +7,58 @@ export type Changes = Record<string, string | null>;
 export type Action = Record<string, unknown>;
 export type Block = { kind: string; key?: string; [field: string]: any };
 
-/** Where the visitor is. It is all that the server is told, and all that a history entry holds. */
-export interface Spot {
+export interface ViewState {
   page: string;
   run: Values;
-  place: Values;
+  params: Values;
 }
 
-export interface Answer extends Spot {
-  title: string;
+export interface Response extends ViewState {
+  top: Block;
+  body: Block | null;
   credit: { model: string; sentence: string };
   notes: string[];
-  screen: Block[];
-  ahead: Action[];
-  later: { action: Action; after: number } | null;
+  prefetch: Action[];
+  poll: { action: Action; after: number } | null;
+}
+
+export type Reply = { response: Response | null; prefetched: Response[]; error: string };
+export type Request = { kind: "asset"; name: string } | (ViewState & ({ kind: "screen" | "prefetch"; actions: Action[] } | { kind: "file"; name: string }));
+export interface Envelope {
+  script_run: string;
+  start: ViewState | null;
+  app: { pages: string[]; secret: string; loaded: { id: string; model: string; text: string | null } | null } | null;
+  page: string;
+  answers: number;
+  reply: Reply | null;
+}
+
+export type Received = Reply & { file: Uint8Array<ArrayBuffer> };
+export type Ask = (request: Request) => Promise<Received>;
+
+/** It moves requests and replies, and nothing more. Only the app has a model dialog. */
+export interface Carrier {
+  ask: Ask;
+  openDialog?: ((wanted: Values) => void) | null;
+}
+
+/** What a carrier does with a view. */
+export interface View {
+  attach(parent: HTMLElement, envelope: Envelope, isNewRun: boolean): void;
+  attachBody(parent: HTMLElement, page: string): void;
+}
+
+/** Where a view keeps its history: in the address bar, or on its own. */
+export interface Navigator {
+  first: ViewState;
+  element?: HTMLElement;
+  href(state: ViewState): string;
+  /** The parameters that a page had when the visitor left it. */
+  leftAt(page: string): Values;
+  write(state: ViewState): void;
+  push(state: ViewState): void;
+  /** If Streamlit has changed the address: the move that follows it. */
+  arrival(): ((from: ViewState) => ViewState) | null;
 }
 
 /** What a block can ask of the app. */
@@ -31,8 +69,11 @@ export interface App {
   go(page: string, changes?: Changes): void;
   href(page: string, changes?: Changes): string;
   /** Nothing, if the server declined; the page then says why. */
-  fetch(file: string): Promise<Response | undefined>;
-  bring(wish: Values): void;
+  fetch(file: string): Promise<Blob | undefined>;
+  loadModel(wanted: Values): void;
+  plotly(): Promise<any>;
+  /** Or else the view is one part of somebody's page. */
+  isWholePage: boolean;
   /** The actions to this view that have not been answered yet. */
   pending(key: string): Action[];
   /** Whether a change to this value has not been answered yet. */
@@ -46,10 +87,10 @@ export interface Drawn {
 }
 
 declare global {
+  /** See assets.py. */
+  const FROM_PYTHON: { words: Record<string, Values>; glossary: Record<string, any>; runFields: string[]; style: string };
   interface Window {
     Plotly?: any;
-    glassPlotly?: Promise<any>;
-    glassApp?: Promise<(parent: HTMLElement, brought: any, bring: (wish: Values) => void) => void>;
   }
 }
 

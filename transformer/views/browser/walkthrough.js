@@ -111,7 +111,8 @@ export function walkthrough(root, act, app) {
     drawDiagram(map, data, send);
     stage.replaceChildren(html("div", {}, introduction(data, send, app)));
     const { width, bottom: onScreen } = stage.getBoundingClientRect();
-    const bottom = onScreen - root.closest(".glass").getBoundingClientRect().top; // however far the page is scrolled
+    const frame = root.closest(".glass");
+    const bottom = onScreen - frame.getBoundingClientRect().top + Number(frame.dataset.below ?? 0); // however far the page is scrolled
     const labelsAndArithmetic = 169 + 26 * clamp(data.scene.arithmetic?.length ?? 1, 1, 5);
     stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, width < PHONE ? 210 : 170, 420), send, app)));
     root.dataset.step = data.step;

@@ -1,5 +1,4 @@
-// catalogue.js is generated from catalogue/browser.toml; see views/assets.py.
-import { CATALOGUE } from "./catalogue.js";
+// The strings of every browser.toml.
 
 let language = "en";
 
@@ -13,5 +12,5 @@ export const spoken = () => language;
 export const isolated = (label) => (/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(label) ? `\u2068${label}\u2069` : label);
 
 export function say(key, values = {}) {
-  return CATALOGUE[key][language].replace(/\{(\w+)\}/g, (_, name) => isolated(values[name]));
+  return FROM_PYTHON.words[key][language].replace(/\{(\w+)\}/g, (_, name) => isolated(values[name]));
 }

@@ -1,6 +1,4 @@
-"""The ways about: the line above every page, and the row of a chapter's stops."""
-
-from collections.abc import Iterable
+"""The ways about: its chapters, and the row of a chapter's stops."""
 
 from transformer.views import blocks
 from transformer.views.blocks import Block
@@ -9,7 +7,6 @@ from transformer.views.panel import Payload
 from transformer.views.run_link import DECODING
 from transformer.views.visit import Visit
 
-ALWAYS_IN_SIGHT = ("walkthrough", "attention", "norms")
 WITH_OWN_STEPS = ("backward",)  # and so with a Next button of their own
 
 # What one stop's experiment did to the run stays behind at that stop.
@@ -29,20 +26,6 @@ def chapters(visit: Visit) -> list[Payload]:
         {"label": visit.say(f"course.{name}_short"), "title": visit.say(f"course.{name}_title"), "stops": stops}
         for name, stops in CHAPTERS.items()
     ]
-
-
-def navigation(visit: Visit, pages: Iterable[str], current: str) -> Block:
-    labels = {page: visit.say(f"shell.page_{page}") for page in pages if page != "course"}
-    return blocks.view(
-        "navigation",
-        "navigation",
-        chapters=chapters(visit),
-        pages=[each for each in labels.items() if each[0] in ALWAYS_IN_SIGHT],
-        more=[each for each in labels.items() if each[0] not in ALWAYS_IN_SIGHT],
-        current=current,
-        stop=current_stop(visit) if current == "course" else None,
-        cleared=LEFT_BEHIND,
-    )
 
 
 def onward(visit: Visit, stop: str) -> Payload | None:
@@ -65,6 +48,7 @@ def strip(visit: Visit, stop: str) -> Block:
         "stops",
         "stops",
         stops=[[each, stop_label(visit, each)] for each in CHAPTERS[CHAPTER_OF[stop]]],
+        chapters=chapters(visit),
         stop=stop,
         previous=STOPS[STOPS.index(stop) - 1],
         onward=onward(visit, stop),

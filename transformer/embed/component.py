@@ -1,0 +1,96 @@
+"""The Streamlit carrier: a request arrives as a component's trigger value, and its reply leaves as the data."""
+
+from itertools import count
+from pathlib import Path
+from typing import Literal, TypeVar
+from uuid import uuid4
+
+import msgspec
+import streamlit as st
+from msgspec import Struct
+from streamlit.errors import StreamlitDuplicateElementKey
+
+from transformer.embed.requests import Reply, ViewState
+from transformer.embed.view import View
+
+SCRIPT = (Path(__file__).parents[1] / "views" / "browser" / "component.js").read_text(encoding="utf-8")
+
+Sent = TypeVar("Sent", bound=Struct)
+
+
+class Message(Struct):
+    """From the browser."""
+
+    id: int
+    request: str
+    language: Literal["en", "zh"] = "en"
+    token: str = ""
+
+
+class DialogRequest(Struct):
+    """Opens the model dialog. A button for one example names that example's model and sentence."""
+
+    model: str | None = None
+    text: str | None = None
+
+
+class LoadedModel(Struct):
+    """One that the host has just opened, with the sentence of an example."""
+
+    id: str
+    model: str
+    text: str | None
+
+
+class AppSettings(Struct):
+    """For the view whose state is the address."""
+
+    pages: list[str]
+    secret: str
+    loaded: LoadedModel | None
+
+
+class Envelope(Struct):
+    """To the browser. A view has either a `start` or an `app`. With neither, it is the place for a page's body."""
+
+    script_run: str = ""  # when it changes, the browser sends any unanswered request again
+    start: ViewState | None = None
+    app: AppSettings | None = None
+    page: str = ""
+    answers: int = 0  # the id of a message
+    reply: Reply | None = None
+
+
+def embedded(view: View, key: str) -> None:
+    """Its requests rerun only its own fragment."""
+    for number in count():  # two views of one page may be alike
+        try:
+            container = st.container(key=f"{key}-{number}")
+        except StreamlitDuplicateElementKey:
+            continue
+        with container:
+            return _fragment(view, f"{key}-{number}-view", Envelope(uuid4().hex, view.start))
+
+
+@st.fragment
+def _fragment(view: View, key: str, envelope: Envelope) -> None:
+    message = received(key, "message", Message)
+    reply, file = view.reply(message.request, message.language) if message else (None, b"")
+    mount(key, msgspec.structs.replace(envelope, answers=message.id if message else 0, reply=reply), file)
+
+
+def received(key: str, trigger: str, kind: type[Sent]) -> Sent | None:
+    try:
+        return msgspec.convert(st.session_state.get(key, {}).get(trigger), kind)
+    except msgspec.ValidationError:  # most often, nothing was sent
+        return None
+
+
+def mount(key: str, envelope: Envelope, file: bytes = b"") -> None:
+    component = st.components.v2.component("glass", js=SCRIPT, isolate_styles=False)
+    data = b"\n".join([msgspec.json.encode(envelope), file])
+    component(key=key, data=data, on_message_change=_nothing, on_dialog_change=_nothing)
+
+
+def _nothing() -> None:
+    """Streamlit passes on only the triggers that have a callback."""

@@ -1,0 +1,63 @@
+"""What a page of the app knows of its visitor. The browser holds the state; this is a copy for scripts to read."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from transformer.catalogue import phrase
+from transformer.embed.arrival import arrive
+from transformer.embed.component import DialogRequest, LoadedModel
+from transformer.embed.library import ServerLibrary
+from transformer.embed.requests import ViewState
+from transformer.errors import InputError
+from transformer.trace.trace import Trace
+from transformer.views.visit import Visit
+
+KEY = "glass-visitor"
+
+
+@dataclass
+class Visitor:
+    run: dict[str, str]
+    language: str
+    is_host: bool = False
+    pages: dict[str, StreamlitPage] = field(default_factory=dict)
+    page: str = ""
+    has_body: bool = False  # the page has called `show` for itself
+    follows_run: bool = False  # the page has read the run, so it is run again when that changes
+    dialog: DialogRequest | None = None
+    loaded: LoadedModel | None = None
+
+    @property
+    def library(self) -> ServerLibrary:
+        return ServerLibrary(self.is_host)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return phrase(key, self.language, **values)
+
+    def context(self) -> Visit:
+        self.follows_run = True
+        return arrive(ViewState(page=self.page, run=self.run, params={"lang": self.language}), [], self.library).visit
+
+    def link_to_stop(self, label: str, stop: str) -> None:
+        st.page_link(self.pages["course"], label=label, query_params={"stop": stop})
+
+
+def in_app() -> bool:
+    return st.runtime.exists() and KEY in st.session_state
+
+
+def visitor() -> Visitor:
+    if not in_app():
+        raise InputError("not_in_app")
+    found: Visitor = st.session_state[KEY]
+    return found
+
+
+def current() -> Trace:
+    """The trace of the visitor's sentence and model. If the sentence cannot run, the bar says why and the page stops."""
+    context = visitor().context()
+    if not context.runs:
+        st.stop()
+    return context.trace

@@ -1,0 +1,1 @@
+"""One folder for each lesson, with its computation, its views, its scripts and its strings."""

@@ -1,0 +1,1 @@
+"""Every attention head, one of them opened, and a search for heads."""

@@ -1,0 +1,1 @@
+"""Attention on numbers that the visitor types."""

@@ -1,0 +1,1 @@
+"""From probabilities to text, in use and in training."""

@@ -1,0 +1,1 @@
+"""What the vectors mean, how the answer is built, and what caused it."""

@@ -1,0 +1,1 @@
+"""How a Transformer knows the order of its tokens."""

@@ -1,0 +1,1 @@
+"""From the 2017 design to today's models."""

@@ -1,0 +1,1 @@
+"""Every step of the forward pass, and the arithmetic behind any number."""

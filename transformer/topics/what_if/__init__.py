@@ -1,0 +1,1 @@
+"""What each part is for, seen by switching it off."""

@@ -1,0 +1,1 @@
+"""Self-attention against an RNN and a CNN, and the reason for √d."""
