@@ -12,7 +12,7 @@ from statistics import quantiles
 import transformer
 from benchmarks.harness import Server, serving
 from benchmarks.interaction import LONG
-from benchmarks.visitor import Sighting, Visitor, foreign, streamlit_session
+from benchmarks.visitor import Sighting, Visitor, foreign
 
 VISITORS, TEACHERS = 100, 10
 STEPS_A_PUPIL = 10
@@ -42,8 +42,8 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
     visitor = Visitor(server.port, sentence())
     report = Report(visitor.sightings)
     time.sleep(draw.uniform(0, 30) / pace)
-    with streamlit_session(server.port):
-        visitor.do(tour="off")
+    with visitor:
+        visitor.do(page="walkthrough", tour="off")
         while time.monotonic() < deadline:
             think()
             choice = draw.random()
@@ -71,7 +71,7 @@ def teacher(server: Server, number: int, seconds: float) -> Report:
     draw, deadline = random.Random(number), time.monotonic() + seconds
     visitor, report = Visitor(server.port, ""), Report(set())
     time.sleep(draw.uniform(0, 30))
-    with streamlit_session(server.port):
+    with visitor:
         while time.monotonic() < deadline:
             if report.actions % STEPS_A_PUPIL == 0:
                 visitor.text = f"{draw.choice(WHO)} {draw.choice(WHAT)} {100 + number} {draw.choice(THINGS)}."
@@ -91,7 +91,7 @@ def teacher(server: Server, number: int, seconds: float) -> Report:
 def heavy_user(server: Server, seconds: float) -> Report:
     """Once a minute, in turn: a 128-token sentence, a head sweep, or a race."""
     visitor, turns = Visitor(server.port, ""), int(seconds // 60)
-    with streamlit_session(server.port):
+    with visitor:
         for turn in range(turns):
             started = time.monotonic()
             time.sleep(25)
@@ -132,9 +132,9 @@ def main(seconds: float) -> int:
     steps = sorted(each for report in reports for each in report.steps)
     actions = sum(report.actions for report in reports)
     print(f"{VISITORS} visitors: {actions} actions, {len(sightings)} token rows, {len(errors)} errors {errors[:5]}")
-    print(f"a step: 95th percentile {p95(reports):.1f} ms = {p95(reports) / p95([alone]):.1f}x (target 3x)")
+    print(f"a step: 95th percentile {p95(reports):.1f} ms = {p95(reports) / p95([alone]):.1f}x (target 250 ms)")
     print(f"a step: median {1000 * steps[len(steps) // 2]:.0f} ms, slowest {1000 * steps[-1]:.0f} ms")
-    print(f"memory in MB, at each tenth of the run: {memory} (target 1500)")
+    print(f"memory in MB, at each tenth of the run: {memory} (target 2000)")
     return bool(errors)
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -10,8 +11,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,11 @@ ROOT = Path(__file__).parents[1]
 APP = (sys.executable, "-m", "transformer")
 SCREEN = (1366, 768)
 SETTLED = """() => {
-  window.quietSince = document.querySelector("#glass[aria-busy=false]") && (window.quietSince ?? performance.now());
-  const settled = window.quietSince && performance.now() - window.quietSince > 170;
+  const has = (selector) => document.querySelector(selector);
+  const isQuiet = has(".glass[aria-busy]") && !has(".glass[aria-busy=true]") && (!has("#glass") || history.state?.glass)
+    && !has("[data-test-script-state]:not([data-test-script-state=notRunning])");
+  window.quietSince = isQuiet && (window.quietSince || performance.now());
+  const settled = window.quietSince && performance.now() - window.quietSince > 50;
   if (settled) window.quietSince = null;
   return settled;
 }"""
@@ -38,6 +43,11 @@ class Server:
     @property
     def port(self) -> int:
         return int(self.url.rsplit(":", 1)[1])
+
+    @property
+    def token(self) -> str:
+        """The end of the link that makes a browser the host's."""
+        return str(re.findall(r"#token=[\w-]+", self.log.read_text())[0])
 
     def megabytes(self) -> float:
         return float(self.process.memory_info().rss / 1e6)
@@ -61,7 +71,7 @@ def serving(
         )
         try:
             deadline = time.monotonic() + 180
-            while not listening(port):
+            while not answers(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
                 time.sleep(0.1)
@@ -69,6 +79,14 @@ def serving(
         finally:
             process.kill()
             process.wait()
+
+
+def answers(port: int) -> bool:
+    """With any status: under a base path, this address is not found."""
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection, suppress(OSError):
+        connection.request("GET", "/_stcore/health")
+        return bool(connection.getresponse())
+    return False
 
 
 def listening(port: int) -> bool:

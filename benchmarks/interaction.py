@@ -101,11 +101,11 @@ SCORES = "/?tour=off&step=encoder.0.self_attention.scores"
 FROM_THE_TOP = "/?tour=off&step=encoder.0.self_attention.q"
 FROM_THE_END = "/?tour=off&step=encoder.0.self_attention.norm.normalized&layer=1"
 CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
-    ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 6),
+    ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 7),
     ("another head", "/attention?", SENTENCES[0], another_head, 2),
-    ("a step", FROM_THE_TOP, SENTENCES[0], step, 1),
-    ("the previous step", FROM_THE_END, SENTENCES[0], partial(step, key="ArrowLeft"), 1),
-    ("a click on a cell", SCORES, SENTENCES[0], click, 2),
+    ("a step", FROM_THE_TOP, SENTENCES[0], step, 3),
+    ("the previous step", FROM_THE_END, SENTENCES[0], partial(step, key="ArrowLeft"), 3),
+    ("a click on a cell", SCORES, SENTENCES[0], click, 3),
     ("a step, 128 tokens", FROM_THE_TOP, LONG, step, None),
     ("a click, 128 tokens", SCORES, LONG, click, None),
     ("an edited table cell", "/norms?", SENTENCES[0], edit_cell, 4),

@@ -3,8 +3,6 @@
 import json
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -17,26 +15,58 @@ from transformer.views.naming import distinct
 Sighting = tuple[str, tuple[str, ...]]  # the visitor's own sentence, and token labels that an answer showed it
 
 
-@contextmanager
-def streamlit_session(port: int) -> Iterator[None]:
-    """An open page also holds one, which costs the server memory."""
-    with connect(f"ws://127.0.0.1:{port}/_stcore/stream", max_size=None, proxy=None, ping_interval=None) as socket:
-        request = BackMsg()
-        request.rerun_script.SetInParent()
-        socket.send(request.SerializeToString())
-        while not ForwardMsg.FromString(bytes(socket.recv(timeout=120, decode=False))).HasField("script_finished"):
-            pass
-        yield
+class Tab:
+    """What Streamlit's frontend and our component send over the WebSocket."""
+
+    def __init__(self, port: int) -> None:
+        self.socket = connect(f"ws://127.0.0.1:{port}/_stcore/stream", max_size=None, proxy=None, ping_interval=None)
+        self.component = self.fragment = self.page_hash = ""
+        self.count = 0
+
+    def open(self, page: str) -> None:
+        message = BackMsg()
+        message.rerun_script.page_name = page
+        self.socket.send(message.SerializeToString())
+        self._data()
+
+    def ask(self, request: dict[str, Any]) -> tuple[Any, bytes]:
+        """The reply, and the bytes of any file."""
+        self.count += 1
+        message = BackMsg()
+        message.rerun_script.fragment_id, message.rerun_script.page_script_hash = self.fragment, self.page_hash
+        trigger = message.rerun_script.widget_states.widgets.add()
+        trigger.id = f"$$STREAMLIT_INTERNAL_KEY_{self.component}__events"
+        value = {"id": self.count, "request": json.dumps(request)}
+        trigger.json_trigger_value = json.dumps([{"event": "message", "value": value}])
+        self.socket.send(message.SerializeToString())
+        envelope, _, file = self._data().partition(b"\n")
+        return json.loads(envelope)["reply"], file
+
+    def _data(self) -> bytes:
+        """Of the bar's component, when the run has finished."""
+        data = b""
+        while True:
+            message = ForwardMsg.FromString(bytes(self.socket.recv(timeout=180, decode=False)))
+            element = message.delta.new_element
+            if element.HasField("exception"):
+                raise RuntimeError(element.exception.message)
+            if element.bidi_component.id.endswith("glass-bar"):
+                data, self.component = element.bidi_component.bytes, element.bidi_component.id
+                self.fragment = message.delta.fragment_id
+            self.page_hash = message.navigation.page_script_hash or self.page_hash
+            if message.HasField("script_finished"):
+                return data
 
 
-def flattened(blocks: list[Any]) -> Iterator[Any]:
-    for block in blocks:
+def flattened(parent: Any) -> Iterator[Any]:
+    """All the blocks of a response, or of a group."""
+    for block in filter(None, [parent.get("top"), parent.get("body"), *parent.get("children", [])]):
         yield block
-        yield from flattened(block.get("children", []))
+        yield from flattened(block)
 
 
 def token_labels(answer: Any) -> Iterator[list[str]]:
-    for block in flattened(answer["screen"]):
+    for block in flattened(answer):
         if block["kind"] == "attention":
             yield from (kind[axis] for kind in block["kinds"] for axis in ("queries", "keys"))
         elif block["kind"] == "walkthrough":
@@ -64,45 +94,55 @@ def foreign(sightings: set[Sighting], model: transformer.Model) -> list[Sighting
 
 class Visitor:
     def __init__(self, port: int, text: str) -> None:
-        self.port, self.page, self.text = port, "walkthrough", text
-        self.places: dict[str, dict[str, str]] = {}
+        self.tab, self.page, self.text = Tab(port), "", text
+        self.params: dict[str, dict[str, str]] = {}  # by page
         self.run: dict[str, str] = {}  # besides the text
         self.answer: Any = None
-        self.fetched_ahead: dict[str, tuple[float, Any]] = {}
+        self.prefetched: dict[str, tuple[float, Any]] = {}
         self.sightings: set[Sighting] = set()
 
+    def __enter__(self) -> "Visitor":
+        self.tab.open("")
+        self.tab.ask({"kind": "asset", "name": "glass.js"})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.tab.socket.close()
+
     def do(self, *actions: Any, page: str | None = None, **values: str) -> float:
-        """Seconds that the server took over the answer. Like a page, it fetches the likely next ones ahead."""
-        self.page = page or self.page
-        self.places[self.page] = self.places.get(self.page, {}) | values
-        fetched = self.fetched_ahead.get(self.request(list(actions)))
-        seconds, self.answer = fetched or self.ask(self.request(list(actions)))
-        self.run, self.places[self.page] = self.answer["run"], self.answer["place"]
-        likely = [self.request([action]) for action in self.answer["ahead"]]
-        self.fetched_ahead = {request: self.ask(request) for request in likely}
+        """Seconds that the server took over the screen, also if it was prefetched."""
+        if page not in (None, self.page):
+            self.page = page
+            self.tab.open(page)
+        self.params[self.page] = self.params.get(self.page, {}) | values
+        request = self.request("screen", list(actions))
+        seconds, self.answer = self.prefetched.get(json.dumps(request)) or self.ask(request)[0]
+        self.run, self.params[self.page] = self.answer["run"], self.answer["params"]
+        likely = self.answer["prefetch"]
+        screens = self.ask(self.request("prefetch", likely)) if likely else []
+        self.prefetched = {
+            json.dumps(self.request("screen", [action])): each for action, each in zip(likely, screens, strict=True)
+        }
         return seconds
 
     def finish(self) -> None:
-        while later := self.answer["later"]:
-            time.sleep(later["after"] / 1000 + 0.05)  # a page draws each answer first
-            self.do(later["action"])
+        while poll := self.answer["poll"]:
+            time.sleep(poll["after"] / 1000 + 0.05)  # a page draws each screen first
+            self.do(poll["action"])
 
-    def request(self, actions: list[Any]) -> str:
+    def request(self, kind: str, actions: list[Any]) -> dict[str, Any]:
         run = self.run | {"text": self.text}
-        return json.dumps({"page": self.page, "run": run, "place": self.places[self.page], "actions": actions})
+        return {"kind": kind, "page": self.page, "run": run, "params": self.params[self.page], "actions": actions}
 
-    def ask(self, request: str) -> tuple[float, Any]:
+    def ask(self, request: dict[str, Any]) -> list[tuple[float, Any]]:
         start = time.perf_counter()
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
-            connection.request("POST", "/glass/screen", request, {"Content-Type": "application/json"})
-            response = connection.getresponse()
-            body = response.read()
+        reply, _ = self.tab.ask(request)
         seconds = time.perf_counter() - start
-        if response.status != 200 or b'"style":"problem"' in body:
-            raise RuntimeError(f"HTTP {response.status}, or a problem on the page, for {request}")
-        answer = json.loads(body)
-        self.sightings |= {(self.text, tuple(labels)) for labels in token_labels(answer)}
-        return seconds, answer
+        screens = reply["prefetched"] or [reply["response"]]
+        if reply["error"] or any(block.get("style") == "problem" for each in screens for block in flattened(each)):
+            raise RuntimeError(f"An error, or a problem on the page, for {request}: {reply['error']}")
+        self.sightings |= {(self.text, tuple(labels)) for each in screens for labels in token_labels(each)}
+        return [(seconds, each) for each in screens]
 
     def block(self, kind: str) -> Any:
-        return next(block for block in flattened(self.answer["screen"]) if block["kind"] == kind)
+        return next(block for block in flattened(self.answer) if block["kind"] == kind)

@@ -9,16 +9,16 @@ from transformer.embed.visitor import visitor
 from transformer.views import take_home, worksheet
 from transformer.views.course.navigation import stop_label
 from transformer.views.course.plans import PLANS, schedule
+from transformer.views.link import Link
 
 you = visitor()
-context, say = you.context(), you.say
+context, say, link = you.context(), you.say, Link(st.query_params.to_dict())
 plan, handouts = st.columns([3, 1], gap="large")
 
 with plan:
     st.subheader(say("plans.title"), anchor=False)
-    length = st.segmented_control(
-        say("plans.minutes"), list(PLANS), default=min(PLANS), required=True, key="minutes", bind="query-params"
-    )
+    usual = link.choice("minutes", list(PLANS))
+    length = st.segmented_control(say("plans.minutes"), list(PLANS), default=usual, required=True, key="minutes")
     st.text(say("plans.introduction"))
     for part, start, end, stops in schedule(length):
         minutes, links, advice = st.columns([1, 5, 6], gap="xsmall", vertical_alignment="center")
@@ -31,7 +31,8 @@ with plan:
 with handouts:
     st.subheader(say("worksheet.form_title"), anchor=False)
     st.text(say("worksheet.form_text"))
-    seed = st.number_input(say("worksheet.seed"), 0, worksheet.LARGEST_SEED, 1, key="sheet", bind="query-params")
+    usual = link.number("sheet", 0, worksheet.LARGEST_SEED, 1)
+    seed = st.number_input(say("worksheet.seed"), 0, worksheet.LARGEST_SEED, usual, key="sheet")
     for name, label, solved in (("worksheet", "save_sheet", False), ("answer-key", "save_key", True)):
         sheet = partial(worksheet.document, seed, you.language, solved)
         file = f"{name}-{seed}-{you.language}.html"
@@ -46,3 +47,5 @@ with handouts:
             st.download_button(say("take_home.save"), tour, "tour.html", "text/html", on_click="ignore", type="primary")
         except InputError as error:
             st.warning(error.message(you.language))
+
+you.put_in_address(minutes=length, sheet=seed)

@@ -2,11 +2,12 @@
 
 import json
 
-from transformer.views.screen import Request, answer
+import msgspec
 
-from app import pages
 from benchmarks.visitor import flattened
 from transformer.embed.library import ServerLibrary
+from transformer.embed.requests import ScreenRequest
+from transformer.embed.screen import respond
 from transformer.views.run_link import FIELDS
 
 PARTS = {
@@ -30,17 +31,18 @@ class Screen:
     def __init__(self, page, *actions, host=False, **link):
         link = {name: str(value) for name, value in link.items() if value is not None}
         run = {name: link.pop(name) for name in FIELDS if name in link}
-        sent = answer(Request(page, run, link, list(actions)), pages(), ServerLibrary(host))
-        self.answer = json.loads(json.dumps(sent, allow_nan=False))
-        self.page, self.link = self.answer["page"], self.answer["run"] | self.answer["place"]
-        self.blocks = list(flattened(self.answer["screen"]))
+        request = msgspec.convert({"page": page, "run": run, "params": link, "actions": actions}, ScreenRequest)
+        response = respond(request, request.actions, ServerLibrary(host), "app")
+        self.answer = json.loads(json.dumps(msgspec.to_builtins(response), allow_nan=False))
+        self.page, self.link = self.answer["page"], self.answer["run"] | self.answer["params"]
+        self.blocks = list(flattened(self.answer))
         self.words = " ".join(block.get("text") or block.get("remark") or "" for block in self.blocks)
 
     def then(self, *actions, **changes):
         return Screen(self.page, *actions, **self.link | changes)
 
     def finished(self):
-        return self.then(self.answer["later"]["action"]).finished() if self.answer["later"] else self
+        return self.then(self.answer["poll"]["action"]).finished() if self.answer["poll"] else self
 
     def all(self, kind):
         return [block for block in self.blocks if block["kind"] == kind]

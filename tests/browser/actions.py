@@ -24,9 +24,16 @@ def required(program):
 
 
 def press(page, name, role="button"):
-    if role == "link" and page.locator(".pages .menu").get_by_text(name, exact=True).count():
-        page.locator('[data-id="more"]').click()
     page.get_by_role(role, name=re.compile(f"^{re.escape(name)}( ?▾)?$")).first.click()
+    settle(page)
+
+
+def open_page(page, title, menu=None):
+    """Through Streamlit's navigation."""
+    if menu:
+        page.get_by_test_id("stTopNavSection").filter(has_text=menu).last.click()
+    page.get_by_test_id("stTopNavDropdownLink" if menu else "stTopNavLink").filter(has_text=title).first.click()
+    page.wait_for_function("(title) => document.title.startsWith(title)", arg=title)
     settle(page)
 
 

@@ -7,6 +7,13 @@ from tests.browser.actions import click, press
 from tests.stand_in_hub import serving_hub
 
 
+def as_host(new_tab, server, path="/attention"):
+    page = new_tab()
+    page.goto(server.url + path + server.token)
+    settle(page)
+    return page
+
+
 def bring(page, name):
     box = page.get_by_role("dialog").get_by_role("textbox")
     box.fill(str(name))
@@ -14,8 +21,11 @@ def bring(page, name):
     settle(page)
 
 
-def test_a_folder_opens_and_a_wrong_one_leaves_the_model_usable(visit, family_folders, tmp_path):
-    page = visit("/attention")
+def test_a_folder_opens_and_a_wrong_one_leaves_the_model_usable(new_tab, server, family_folders, tmp_path):
+    page = as_host(new_tab, server)
+    assert "token" not in page.url
+    page.goto(f"{server.url}/attention")  # the browser stays the host's
+    settle(page)
     press(page, "Other…")
     bring(page, tmp_path)
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("config.json is missing", timeout=30_000)
@@ -24,13 +34,13 @@ def test_a_folder_opens_and_a_wrong_one_leaves_the_model_usable(visit, family_fo
     expect(page.locator(".head")).to_have_count(2 * 5, timeout=30_000)
 
 
-def test_a_download_is_tried_again_with_enter_and_cancelled_by_closing(visit, family_folders, tmp_path, monkeypatch):
+def test_a_download_is_tried_again_with_enter_and_cancelled_by_closing(new_tab, family_folders, tmp_path, monkeypatch):
     with serving_hub(family_folders["gpt2"]) as hub:
         monkeypatch.setenv("HF_ENDPOINT", hub.address)
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
         hub.delay = 1.5
         with serving() as server:
-            page = visit("/attention", server.url)
+            page = as_host(new_tab, server)
             dialog = page.get_by_role("dialog")
             press(page, "Other…")
             bring(page, f"{hub.address}/test/slow/tree/main")
@@ -52,6 +62,13 @@ def test_a_download_is_tried_again_with_enter_and_cancelled_by_closing(visit, fa
             assert "Traceback" not in server.log.read_text()
 
 
+def test_anyone_else_is_told_where_the_hosts_link_is(visit):
+    page = visit("/attention#token=guessed")
+    press(page, "Other…")
+    expect(page.get_by_role("dialog")).to_contain_text("look in the terminal")
+    expect(page.get_by_role("dialog").get_by_role("textbox")).to_have_count(0)
+
+
 def test_a_link_opens_no_path(new_tab, server, family_folders):
     page = new_tab()
     page.goto(f"{server.url}/?model={family_folders['llama']}")
@@ -68,9 +85,9 @@ def test_the_trace_downloads(visit, trace):
 
 
 @pytest.mark.hub
-def test_the_classic_example_in_one_click(visit):
+def test_the_classic_example_in_one_click(new_tab, server):
     transformer.load("google-bert/bert-base-uncased")
-    page = visit("/attention")
+    page = as_host(new_tab, server)
     click(page, "text=in bert-base-uncased")
     page.wait_for_selector('[data-head="encoder.3.10"]')
     assert heatmap(page)[8][2] == pytest.approx(0.917, abs=1e-3)

@@ -7,78 +7,74 @@ from playwright.sync_api import expect
 
 import transformer
 from benchmarks.harness import serving, settle, type_sentence
-from tests.browser.actions import choose, click, click_cell, edit, outputs, own_translation, press, shown_value, step_of
+from tests.browser.actions import (
+    choose,
+    click,
+    click_cell,
+    edit,
+    open_page,
+    outputs,
+    own_translation,
+    press,
+    shown_value,
+    step_of,
+)
 from transformer.running.switches import without
 
 CAT = "我有一只猫。"
-AWAY = "The server cannot be reached"
+WAITING = "Still waiting for the server"
 
 
 def test_a_restart_loses_nothing(visit):
     with serving() as first:
-        tour, norms, what_if = (
-            visit(path, first.url) for path in ("/walkthrough", "/norms", "/what_if?switches=positions")
-        )
+        tour, norms = (visit(path, first.url) for path in ("/walkthrough", "/norms?lang=zh"))
         for _ in range(3):
             click(tour, '[data-id="next"]')
         edit(norms, 0, 0, "42")
-    expect(what_if.locator(".status")).to_contain_text(AWAY)
     for _ in range(2):
-        tour.locator('[data-id="next"]').click()
-    expect(tour.locator(".status")).to_contain_text(AWAY)
-    norms.locator('[data-id="input-0-1"]').fill("99")
-    norms.keyboard.press("Enter")
-    what_if.get_by_label("Positions", exact=True).uncheck()
+        tour.locator('[data-id="next"]').dispatch_event("click")
+    expect(tour.locator(".status")).to_contain_text(WAITING, timeout=30_000)
 
     with serving(port=first.port):
-        for page in (tour, norms, what_if):
-            settle(page)
-            expect(page.locator(".status")).to_be_empty()
-        expect(tour.locator(".count")).to_have_text("6 / 22")
+        expect(tour.locator(".count")).to_have_text("6 / 22", timeout=120_000)
+        expect(tour.locator(".status")).to_be_empty()
+        open_page(tour, "Attention maps")
+        expect(tour.locator(".heat svg")).to_be_visible()
+        norms.wait_for_selector("[data-test-connection-state=CONNECTED]", timeout=120_000)
+        edit(norms, 0, 1, "99")
         click_cell(norms, 0, 0, 'svg[data-name="layer.output"]')
         expect(norms.locator(".line").first).to_contain_text("(42 + 99 + 2 + 7) / 4")
-        expect(what_if.locator('[aria-label="Difference"] .digits text')).to_have_text(["0.00"] * 49)
-        press(tour, "Attention maps", "link")
-        expect(tour.locator(".heat svg")).to_be_visible()
+        assert norms.title().startswith("BatchNorm 与")
 
 
-def test_a_cut_network_loses_nothing(visit):
-    page = visit(step="encoder.0.self_attention.q", tour="off")
-    page.context.set_offline(True)
-    page.clock.install()
+def test_a_cut_network_and_a_lost_request_lose_nothing(new_tab, server):
+    page, sockets, lost = new_tab(), [], []
+
+    def relay(socket):
+        sockets.append(socket)
+        upstream = socket.connect_to_server()
+        socket.on_message(lambda message: lost.pop() if lost else upstream.send(message))
+
+    page.route_web_socket("**/_stcore/stream", relay)
+    page.goto(f"{server.url}/walkthrough?step=encoder.0.self_attention.q&tour=off")
+    settle(page)
+    lost.append("the next request")
     page.get_by_label("head", exact=True).select_option("Head 2")
-    page.keyboard.press("Tab")
-    page.locator('[data-id="next"]').click()
-    page.clock.run_for(150_000)
-    expect(page.locator(".status")).to_contain_text(AWAY)
-    page.context.set_offline(False)
     settle(page)
-    assert (step_of(page), "head=2" in page.url) == ("encoder.0.self_attention.k", True)
+    assert (lost, "head=2" in page.url) == ([], True)
 
-
-@pytest.mark.parametrize("address", ["**/glass/screen", "**/style.css", "**/matrix.js", "**/plotly.js"])
-def test_one_failed_request_is_tried_again(new_tab, server, address):
-    page, failed = new_tab(), []
-    page.route(address, lambda route: (failed.append(1), route.abort()), times=1)
-    page.goto(f"{server.url}/positions")
+    sockets[0].close()
+    page.get_by_label("layer", exact=True).select_option("Layer 1")
     settle(page)
-    expect(page.locator(".plot .trace")).to_have_count(4)
-    assert (failed, page.locator(".panels").evaluate("each => getComputedStyle(each).display")) == ([1], "flex")
+    assert (step_of(page), len(sockets)) == ("encoder.1.self_attention.q", 2)
 
 
-def test_failures_that_last_get_a_message(new_tab, server):
-    page = new_tab()
-    page.route("**/style.css", lambda route: route.abort())
-    page.goto(f"{server.url}/walkthrough")
-    expect(page.get_by_role("alert")).to_contain_text("did not load", timeout=30_000)
-    page.unroute("**/style.css")
-    settle(page)
-    page.route("**/glass/screen", lambda route: route.fulfill(status=500, body="broken"))
+def test_a_pasted_megabyte_gets_a_message_and_stays_in_its_box(visit):
+    page = visit()
+    type_sentence(page, "x" * 1_000_000)
+    expect(page.locator(".status")).to_contain_text("limit is 10,000 characters")
     click(page, ".box.logits")
-    expect(page.locator(".status")).to_contain_text("HTTP 500")
-    page.unroute("**/glass/screen")
-    click(page, ".box.logits")
-    assert (step_of(page), page.locator(".status").inner_text()) == ("logits", "")
+    assert (step_of(page), len(page.locator('[data-id="text"]').input_value())) == ("logits", 1_000_000)
 
 
 def test_back_forward_and_reload_give_the_same_view(visit):
@@ -86,21 +82,21 @@ def test_back_forward_and_reload_give_the_same_view(visit):
     before = page.evaluate(entries)
     for _ in range(9):
         page.locator('[data-id="next"]').click()
-    page.get_by_role("link", name="Attention maps", exact=True).click()  # at once, with answers still on their way
     settle(page)
+    open_page(page, "Attention maps")
     click(page, '[data-id="decoder.2.3"]')
     page.go_back()
     settle(page)
     assert (step_of(page), page.evaluate(entries)) == ("encoder.1.self_attention.weights", before + 1)
     assert "layer=1&head=0" in page.url
-    click(page, ".operand")
+    click_cell(page, 1, 2)
     view = page.locator(".stage").inner_text()
     page.reload()
     settle(page)
     assert page.locator(".stage").inner_text() == view
     page.go_forward()
     page.wait_for_selector('[data-head="decoder.2.3"]')
-    press(page, "Walkthrough", "link")
+    open_page(page, "Walkthrough")
     assert page.locator(".stage").inner_text() == view
 
 
@@ -152,7 +148,7 @@ def test_see_this_step_shows_the_run_that_was_on_screen(visit, model, trace):
     step, edited = "encoder.1.self_attention.weights", model.run(CAT, edits=without(model.switches, ["positions"]))
     click_cell(page, 0, 1)
     assert shown_value(page) == pytest.approx(edited[step][0, 2, 0, 1].item(), abs=1e-3)
-    press(page, "Attention maps", "link")
+    open_page(page, "Attention maps")
     expect(page.locator(".badge")).to_contain_text("Switched off: Positions")
     page.go_back()
     press(page, "Switch back on")
@@ -204,10 +200,17 @@ def test_a_race_stops_with_its_tab(visit, server):
     expect(page.get_by_role("button", name="Stop", exact=True)).to_be_enabled(timeout=30_000)  # it had not finished
 
 
-def test_streamlits_theme_menu_reaches_the_views(visit):
+def test_the_theme_reaches_the_views_and_survives_a_reload_on_another_page(visit):
     page = visit("/positions")
     colour = "getComputedStyle(document.querySelector('.plot .xtick text')).fill"
     light = page.evaluate(colour)
     page.get_by_test_id("stMainMenu").get_by_role("button").click()
     page.get_by_role("menuitemradio", name="Dark").click()
     page.wait_for_function(f"document.querySelector('.plot .xtick text') && {colour} !== '{light}'")
+    page.keyboard.press("Escape")
+    ink = "getComputedStyle(document.querySelector('#glass')).color"
+    dark = page.evaluate(ink)
+    open_page(page, "Walkthrough")
+    page.reload()
+    settle(page)
+    assert page.evaluate(ink) == dark != light

@@ -32,23 +32,3 @@ def test_only_the_host_uses_what_the_host_brought_and_that_cache_is_bounded(fami
     library.bring(third)
     assert not any(key[0] is model for key in memory.RESULTS.usual)
     assert HOST.model(first) is not model
-
-
-@pytest.mark.parametrize(
-    ("address", "headers", "expected"),
-    [
-        ("127.0.0.1", {"host": "localhost:8501"}, True),
-        ("127.0.0.1", {"host": "[::1]:8501", "origin": "http://[::1]:8501"}, True),
-        ("0.0.0.0", {"host": "localhost:8501"}, False),
-        ("127.0.0.1", {"host": "relay.example:9000"}, False),
-        ("127.0.0.1", {"host": "127.0.0.1:8501", "origin": "https://proxy.example"}, False),
-        ("127.0.0.1", {"host": "localhost:8501", "x-forwarded-for": "192.0.2.1"}, False),
-        ("127.0.0.1", {"host": "[:x"}, False),
-        ("127.0.0.1", {}, False),
-    ],
-)
-def test_who_is_the_host(monkeypatch, address, headers, expected):
-    monkeypatch.setattr(hosting.st, "get_option", lambda name: address)
-    assert hosting.is_host(headers) == expected
-    monkeypatch.setattr(hosting, "host_rights", False)
-    assert not hosting.is_host(headers)

@@ -13,9 +13,7 @@ PACKAGE = Path(__file__).parents[1]
 @option("port", default=8501, type=click.IntRange(1, 65535))
 @option("host", default="127.0.0.1")
 @click.option("--model", "models", multiple=True, help=say("serve_model"))
-@click.option(
-    "--pages", multiple=True, type=click.Path(exists=True, file_okay=False, path_type=Path), help=say("pages")
-)
+@option("pages", multiple=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @option("base-path", metavar="PATH")
 @option("no-host-rights", is_flag=True)
 @click.pass_context

@@ -19,7 +19,7 @@ from transformer.views.visit import Library, Visit
 
 WITH_THE_MODEL = dict.fromkeys(("picks", "patch", "snapshot", "taught", "controls", "chat", "pair"))
 OF_THE_MODEL = ("token", "answer", "against", "why")
-OF_THE_SENTENCE = (*OF_THE_MODEL, "look_up", "other", "explained", "climb", "sweep", "word")
+OF_THE_SENTENCE = (*OF_THE_MODEL, "look_up", "other", "explained", "climb", "sweep", "word", "find_query", "find_key")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _with_steps(
     run: Run, typed: Link, place: Link, actions: list[Payload], library: Library
 ) -> tuple[Run, list[InputError]]:
     """The run with its training steps, after any new step or Reset; and why steps could not be taken."""
-    own, refusals = lessons.kept(place, run), []
+    own, refusals = lessons.kept(place, run), list[InputError]()
     if "taught" not in typed:
         run = replace(run, lessons=own)
     try:

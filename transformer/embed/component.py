@@ -51,12 +51,13 @@ class AppSettings(Struct):
 
 
 class Envelope(Struct):
-    """To the browser. A view has either a `start` or an `app`. With neither, it is the place for a page's body."""
+    """To the browser. A view has either a `start` or an `app`. With neither, it comes from a page of the app."""
 
     script_run: str = ""  # when it changes, the browser sends any unanswered request again
     start: ViewState | None = None
     app: AppSettings | None = None
     page: str = ""
+    params: dict[str, str] = {}  # of a page that is written in Streamlit, for the address
     answers: int = 0  # the id of a message
     reply: Reply | None = None
 
@@ -77,6 +78,11 @@ def _fragment(view: View, key: str, envelope: Envelope) -> None:
     message = received(key, "message", Message)
     reply, file = view.reply(message.request, message.language) if message else (None, b"")
     mount(key, msgspec.structs.replace(envelope, answers=message.id if message else 0, reply=reply), file)
+
+
+def mark_page(page: str, params: dict[str, str]) -> None:
+    """Gives the app's own view the place for this page's body, and the page's values for the address."""
+    mount("glass-body", Envelope(page=page, params=params))
 
 
 def received(key: str, trigger: str, kind: type[Sent]) -> Sent | None:

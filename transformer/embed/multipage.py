@@ -76,10 +76,8 @@ def navigation(scripts: Iterable[Path]) -> StreamlitPage:
 
 def _from_the_link() -> Visitor:
     link = st.query_params.to_dict()
-    language = link.get("lang") or st.context.locale or ""
-    return Visitor(
-        {name: link[name] for name in FIELDS if name in link}, "zh" if language[:2].lower() == "zh" else "en"
-    )
+    language = "zh" if (link.get("lang") or st.context.locale or "").lower().startswith("zh") else "en"
+    return Visitor({name: link[name] for name in FIELDS if name in link}, language)
 
 
 def _page(script: Path, visitor: Visitor) -> StreamlitPage:

@@ -29,13 +29,13 @@ class ScreenRequest(ViewState, tag="screen", tag_field="kind"):
     actions: Annotated[list[Action], Meta(max_length=MAX_ACTIONS)] = []
 
 
-class PrefetchRequest(ViewState, tag="prefetch", tag_field="kind"):
+class PrefetchRequest(ViewState, kw_only=True, tag="prefetch", tag_field="kind"):
     """Asks for one screen for each of the actions."""
 
     actions: Annotated[list[Action], Meta(max_length=MAX_PREFETCHED)]
 
 
-class FileRequest(ViewState, tag="file", tag_field="kind"):
+class FileRequest(ViewState, kw_only=True, tag="file", tag_field="kind"):
     name: Literal["attention.html", "trace.safetensors", "tour.html", "weights.json"]
 
 

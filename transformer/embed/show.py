@@ -30,7 +30,7 @@ def show(what: str | Trace = "course", /, *, key: str | None = None, bar: bool |
         raise InputError("nowhere_to_show")
     if in_app() and what == visitor().page and what in PAGES and not (link or key or bar or visitor().has_body):
         visitor().has_body = True
-        return component.mount("glass-body", component.Envelope(page=visitor().page))
+        return component.mark_page(visitor().page, {})
     name = sha256(repr(key or (what, link)).encode()).hexdigest()[:12]
     return component.embedded(view_of(what, link, bar), f"glass-{name}")
 

@@ -7,11 +7,12 @@ from streamlit.navigation.page import StreamlitPage
 
 from transformer.catalogue import phrase
 from transformer.embed.arrival import arrive
-from transformer.embed.component import DialogRequest, LoadedModel
+from transformer.embed.component import DialogRequest, LoadedModel, mark_page
 from transformer.embed.library import ServerLibrary
 from transformer.embed.requests import ViewState
 from transformer.errors import InputError
 from transformer.trace.trace import Trace
+from transformer.views.link import written
 from transformer.views.visit import Visit
 
 KEY = "glass-visitor"
@@ -40,6 +41,10 @@ class Visitor:
         self.follows_run = True
         return arrive(ViewState(page=self.page, run=self.run, params={"lang": self.language}), [], self.library).visit
 
+    def put_in_address(self, **values: object) -> None:
+        """Unlike `st.query_params`, it keeps the run in the address, and adds nothing to the browser's history."""
+        mark_page(self.page, {name: written(value) for name, value in values.items()})
+
     def link_to_stop(self, label: str, stop: str) -> None:
         st.page_link(self.pages["course"], label=label, query_params={"stop": stop})
 
@@ -56,7 +61,7 @@ def visitor() -> Visitor:
 
 
 def current() -> Trace:
-    """The trace of the visitor's sentence and model. If the sentence cannot run, the bar says why and the page stops."""
+    """The trace of the visitor's sentence and model. If it cannot run, the bar says why and the page stops."""
     context = visitor().context()
     if not context.runs:
         st.stop()

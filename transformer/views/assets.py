@@ -32,10 +32,8 @@ _DATA = {
     "runFields": FIELDS,
     "style": STYLE + text_of("app.css"),
 }
-# A module whose default export is `Glass`. `npm run build` makes the bundle from the scripts in the package.
-SCRIPT = (
-    f"const FROM_PYTHON = {as_script(_DATA)};\n{(PACKAGE / 'glass.bundle.js').read_text('utf-8')}export default Glass;"
-)
+_BUNDLE = (PACKAGE / "glass.bundle.js").read_text(encoding="utf-8")  # `npm run build` makes it from our scripts
+SCRIPT = f"const FROM_PYTHON = {as_script(_DATA)};\n{_BUNDLE}export default Glass;"
 
 
 @lru_cache(2)

@@ -4,32 +4,22 @@ import math
 import re
 from html import escape
 
+from transformer.catalogue import phrase
 from transformer.labs.pencil import DECIMALS
-from transformer.views import assets, controls
+from transformer.views import assets
 from transformer.views.digits import number
 from transformer.views.exercises import Exercise, Grid, Question, exercises
-from transformer.views.visit import Visit
 
 LARGEST_SEED = 999_999
 
 _INSIDE_A_FORMULA = re.compile(r" (?=[=/+×]|− )|(?<=[=/+−×γηΣ]) | (?=[^ \[]*\])|(?<=\b[XQÂx]) (?=[WKV])")
 
 
-def seed_box(visit: Visit) -> controls.Control[int]:
-    return controls.number(visit.place, "sheet", visit.say("worksheet.seed"), 0, LARGEST_SEED, 1)
+def document(seed: int, language: str, solved: bool) -> str:
+    def say(key: str, **values: object) -> str:
+        return phrase(key, language, **values)
 
-
-def worksheet(visit: Visit) -> str:
-    return document(visit, solved=False)
-
-
-def answer_key(visit: Visit) -> str:
-    return document(visit, solved=True)
-
-
-def document(visit: Visit, solved: bool) -> str:
-    say, seed = visit.say, seed_box(visit).value
-    sheet = visit.once(exercises, seed, visit.language)
+    sheet = exercises(seed, language)
     title = say("worksheet.key_title" if solved else "worksheet.title", seed=seed)
     if solved:
         drift = max(grid.drift for each in sheet for question in each.questions for grid in question.grids)
@@ -37,10 +27,10 @@ def document(visit: Visit, solved: bool) -> str:
     else:
         remark = tag("p", "".join(tag("span", say(f"worksheet.{each}")) for each in ("name", "date")), "fields")
     head = tag("h1", typeset(title)) + tag("p", typeset(say("worksheet.rules", decimals=DECIMALS))) + remark
-    body = "\n".join(exercise_html(visit, place, each, solved) for place, each in enumerate(sheet, 1))
+    body = "\n".join(exercise_html(language, place, each, solved) for place, each in enumerate(sheet, 1))
     return assets.filled(
         "worksheet.html",
-        language=visit.language,
+        language=language,
         title=escape(title),
         style=assets.text_of("worksheet.css"),
         kind="key" if solved else "sheet",
@@ -48,12 +38,11 @@ def document(visit: Visit, solved: bool) -> str:
     )
 
 
-def exercise_html(visit: Visit, place: int, exercise: Exercise, solved: bool) -> str:
-    title = tag("h2", typeset(f"{place}. {visit.say(f'worksheet.{exercise.name}_title')}"))
+def exercise_html(language: str, place: int, exercise: Exercise, solved: bool) -> str:
+    title = tag("h2", typeset(f"{place}. {phrase(f'worksheet.{exercise.name}_title', language)}"))
     given = tag("div", "".join(grid_html(each, filled=True) for each in exercise.given), "grids given")
     questions = [
-        question_html(f"{place}.{part}", each, visit.language, solved)
-        for part, each in enumerate(exercise.questions, 1)
+        question_html(f"{place}.{part}", each, language, solved) for part, each in enumerate(exercise.questions, 1)
     ]
     opening = tag("div", title + tag("p", prose(exercise.text)) + given, "opening")
     return tag("section", opening + "\n".join(questions), exercise.name)

@@ -6,7 +6,8 @@ import { changed, isOnEveryPage, onPage, valuesOf } from "./state.js";
 const HOME = "course";
 const OF_A_STEP = ["step", "tour", "layer", "head", "cell"]; // released links to the walkthrough are at the root
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only
-const BETWEEN_WRITES = 300; // older Safari allows 100 in 30 seconds
+// Safari allows 100 writes in 30 seconds. The first 45 go at once, and any more at intervals.
+const [PERIOD, AT_ONCE, INTERVAL] = [30_000, 45, 700];
 
 /** @param {string[]} pages @param {(state: ViewState) => void} onBack @returns {Navigator} */
 export function addressBar(pages, onBack) {
@@ -18,6 +19,8 @@ export function addressBar(pages, onBack) {
   const leftAt = new Map();
   /** @type {ViewState | null} */
   let unwritten = null;
+  /** @type {number[]} */
+  let writtenAt = [];
   let [timer, known] = [0, location.href];
 
   /** @param {ViewState} state */
@@ -40,7 +43,8 @@ export function addressBar(pages, onBack) {
     if (!unwritten) return;
     if (location.href === known) put("replaceState", unwritten); // or else Streamlit has moved on
     unwritten = null;
-    timer = window.setTimeout(flush, BETWEEN_WRITES);
+    writtenAt = [...writtenAt.filter((time) => time > Date.now() - PERIOD), Date.now()];
+    if (writtenAt.length >= AT_ONCE) timer = window.setTimeout(flush, INTERVAL);
   }
 
   /** @returns {ViewState} */

@@ -9,7 +9,7 @@ import { learnersWork } from "./progress.js";
 import { server } from "./server.js";
 import { session } from "./session.js";
 import { stage } from "./stage.js";
-import { differences, onPage, withStepsOf } from "./state.js";
+import { changed, differences, onPage, withStepsOf } from "./state.js";
 import { leadFromTerms } from "./terms.js";
 import { ownHistory } from "./trail.js";
 import { say, speak } from "./words.js";
@@ -22,7 +22,7 @@ export function start(carrier, settings) {
   let latest;
   /** @type {Block[]} About the link that was opened. They stay until the visitor does something. */
   let notes = [];
-  let drawings = 0;
+  let unfinished = 0;
 
   /** @param {ViewState} earlier */
   function onBack(earlier) {
@@ -70,7 +70,7 @@ export function start(carrier, settings) {
 
   function markBusy() {
     const lacksBody = Boolean(latest?.body && !screen.isBodyPlaced(latest));
-    screen.top.ariaBusy = String(drawings > 0 || visit.jobs().length > 0 || lacksBody);
+    screen.top.ariaBusy = String(unfinished > 0 || visit.jobs().length > 0 || lacksBody);
   }
 
   /** The words, the credit line and the glossary's links are shared by all views, and follow the one in use. */
@@ -85,16 +85,16 @@ export function start(carrier, settings) {
     for (const use of ["pointerdown", "focusin"]) element.addEventListener(use, () => (activate(), giveKeysTo(screen.body)), { capture: true });
   }
 
+  /** @param {Promise<unknown>} work */
+  function whileBusy(work) {
+    unfinished++;
+    markBusy();
+    return work.finally(() => (unfinished--, markBusy()));
+  }
+
   async function draw() {
-    if (!latest) return;
     activate();
-    drawings++;
-    try {
-      await screen.draw(latest, notes);
-    } finally {
-      drawings--;
-      markBusy();
-    }
+    if (latest) await whileBusy(screen.draw(latest, notes));
   }
 
   /** @param {Response | null} response */
@@ -106,8 +106,7 @@ export function start(carrier, settings) {
     const drawn = draw();
     if (isNewScreen) screen.top.scrollIntoView({ block: "nearest" });
     const state = visit.state();
-    await afterPaint();
-    if (state === visit.state() && !visit.jobs()[0]?.move) navigator.write(state);
+    await whileBusy(afterPaint().then(() => state === visit.state() && !visit.jobs()[0]?.move && navigator.write(state)));
     if (visit.jobs().length === 0) uncoverPickedCell();
     await drawn;
   }
@@ -134,6 +133,9 @@ export function start(carrier, settings) {
       if (isNewRun) follow(envelope);
       if (screen.isStale()) draw();
     },
-    attachBody: screen.placeBody,
+    attachBody(parent, { page, params }) {
+      screen.placeBody(parent, page);
+      if (Object.keys(params).length > 0) add({ move: (state) => (state.page === page ? changed(state, params) : state) });
+    },
   };
 }

@@ -97,7 +97,7 @@ export default function ({ key, data, parentElement, setTriggerValue }) {
   const end = data.indexOf(10);
   /** @type {Envelope} */
   const envelope = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));
-  if (!envelope.app && !envelope.start) return void bar.then((view) => view.attachBody(parentElement, envelope.page));
+  if (!envelope.app && !envelope.start) return void bar.then((view) => view.attachBody(parentElement, envelope));
 
   const connection = connections.get(key) ?? connect(envelope);
   connections.delete(key);

@@ -29,6 +29,7 @@ export interface Envelope {
   start: ViewState | null;
   app: { pages: string[]; secret: string; loaded: { id: string; model: string; text: string | null } | null } | null;
   page: string;
+  params: Values;
   answers: number;
   reply: Reply | null;
 }
@@ -45,7 +46,7 @@ export interface Carrier {
 /** What a carrier does with a view. */
 export interface View {
   attach(parent: HTMLElement, envelope: Envelope, isNewRun: boolean): void;
-  attachBody(parent: HTMLElement, page: string): void;
+  attachBody(parent: HTMLElement, envelope: Envelope): void;
 }
 
 /** Where a view keeps its history: in the address bar, or on its own. */

@@ -1,11 +1,6 @@
 """Two lesson plans, made of the course's stops."""
 
-from itertools import accumulate
-
-from transformer.views import blocks, controls
-from transformer.views.blocks import Blocks
-from transformer.views.course.navigation import stop_label, to_stop
-from transformer.views.visit import Visit
+from collections.abc import Iterator
 
 # For each part of a lesson: its minutes, and its stops. What to do there is "plans.PART".
 PLANS = {
@@ -37,21 +32,8 @@ PLANS = {
 }
 
 
-def plans(visit: Visit) -> Blocks:
-    say = visit.say
-    length, tabs = controls.tabs(
-        visit.place, "minutes", say("plans.minutes"), {each: say("plans.length", minutes=each) for each in PLANS}
-    )
-    plan = PLANS[length]
-    ends = accumulate(minutes for minutes, _ in plan.values())
-    rows = [
-        [
-            f"{end - minutes}–{end}",
-            [to_stop(stop_label(visit, stop), stop) for stop in stops.split()],
-            say(f"plans.{part}"),
-        ]
-        for (part, (minutes, stops)), end in zip(plan.items(), ends, strict=True)
-    ]
-    yield blocks.row(blocks.heading(say("plans.title")), tabs)
-    yield blocks.text(say("plans.introduction"))
-    yield blocks.table([say(f"plans.{column}") for column in ("minutes", "open", "ask")], rows) | {"wordy": True}
+def schedule(length: int) -> Iterator[tuple[str, int, int, list[str]]]:
+    """Each part, the minutes at which it starts and ends, and its stops."""
+    start = 0
+    for part, (minutes, stops) in PLANS[length].items():
+        yield part, start, (start := start + minutes), stops.split()
