@@ -15,8 +15,8 @@ from transformer.running.decoding import BeamSearch, Branch
 from transformer.running.model import Model
 from transformer.running.run import Run
 from transformer.text.labels import readable
-from transformer.ui import hosting
-from transformer.ui.library import ServerLibrary
+from transformer.embed import hosting
+from transformer.embed.library import ServerLibrary
 from transformer.views import blocks, working
 from transformer.views.link import Link
 from transformer.views.visit import Visit
