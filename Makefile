@@ -14,6 +14,7 @@ lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npm run --silent lint
+	npm run --silent build && git diff --exit-code --stat transformer/glass.bundle.js
 
 install-check: .venv/.test
 	$(BIN)/python -m tests.clean_install

@@ -15,7 +15,7 @@ from benchmarks.interaction import LONG
 from benchmarks.visitor import Sighting, Visitor, foreign
 
 VISITORS, TEACHERS = 100, 10
-STEPS_A_PUPIL = 10
+STEPS_A_MODEL = 10
 THINKING = (2.0, 6.0)  # seconds between one person's actions
 WHO, WHAT = ("I", "We", "They", "You"), ("have", "want", "bought", "saw", "need", "sold")
 THINGS = ("cats", "books", "apples", "cars", "pens", "eggs")
@@ -73,7 +73,7 @@ def teacher(server: Server, number: int, seconds: float) -> Report:
     time.sleep(draw.uniform(0, 30))
     with visitor:
         while time.monotonic() < deadline:
-            if report.actions % STEPS_A_PUPIL == 0:
+            if report.actions % STEPS_A_MODEL == 0:
                 visitor.text = f"{draw.choice(WHO)} {draw.choice(WHAT)} {100 + number} {draw.choice(THINGS)}."
                 visitor.run = {"target": f"这里有{100 + number}个。"}
                 visitor.do(page="learning", part="teach")

@@ -18,7 +18,9 @@ from playwright.sync_api import Browser, Page, Route
 import transformer
 from benchmarks.harness import APP, chromium, heatmap, new_page, serving, settle, type_sentence
 from benchmarks.interaction import step, timed
-from transformer.views import attention, standalone
+from transformer.analysis.heads import clearest_head
+from transformer.export import attention_file
+from transformer.topics.attention import maps
 
 NAME = "google-bert/bert-base-uncased"
 REPEATS = 5
@@ -45,11 +47,11 @@ def our_page(trace: transformer.Trace) -> str:
     """What the app sends for the overview, with the script that draws it."""
     data = {
         "run": "",
-        "kinds": attention.overview(trace),
+        "kinds": maps.overview(trace),
         "heads": {},
-        "selection": vars(attention.clearest_head(trace)),
+        "selection": vars(maps.Selection(*clearest_head(trace))),
     }
-    return standalone.document(data | {"credit": standalone.credit(trace, "en")}, "en")
+    return attention_file.document(data | {"credit": attention_file.credit(trace, "en")}, "en")
 
 
 def seconds_to_paint(browser: Browser, modules: Path, make: Callable[[], str], done: str) -> float:

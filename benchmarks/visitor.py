@@ -10,7 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 import transformer
-from transformer.views.naming import distinct
+from transformer.ui.naming import distinct
 
 Sighting = tuple[str, tuple[str, ...]]  # the visitor's own sentence, and token labels that an answer showed it
 

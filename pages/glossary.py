@@ -4,10 +4,10 @@ from html import escape
 
 import streamlit as st
 
+from transformer.course.glossary import entries
+from transformer.course.path import CHAPTER_OF, STOPS
 from transformer.embed.visitor import visitor
-from transformer.views.course.path import CHAPTER_OF, STOPS
-from transformer.views.glossary import entries
-from transformer.views.worksheet import typeset
+from transformer.export.worksheet.document import typeset
 
 you = visitor()
 st.subheader(you.say("shell.page_glossary"), anchor=False)

@@ -5,14 +5,15 @@ from functools import partial
 import streamlit as st
 
 from transformer import InputError
+from transformer.course.navigation import stop_label
+from transformer.course.plans import PLANS, schedule
 from transformer.embed.visitor import visitor
-from transformer.views import take_home, worksheet
-from transformer.views.course.navigation import stop_label
-from transformer.views.course.plans import PLANS, schedule
-from transformer.views.link import Link
+from transformer.export.offline_tour import document as take_home
+from transformer.export.worksheet import document as worksheet
+from transformer.ui.url_state import UrlState
 
 you = visitor()
-context, say, link = you.context(), you.say, Link(st.query_params.to_dict())
+context, say, link = you.context(), you.say, UrlState(st.query_params.to_dict())
 plan, handouts = st.columns([3, 1], gap="large")
 
 with plan:
@@ -38,13 +39,15 @@ with handouts:
         file = f"{name}-{seed}-{you.language}.html"
         st.download_button(say(f"worksheet.{label}"), sheet, file, "text/html", on_click="ignore")
 
-    st.subheader(say("take_home.heading"), anchor=False)
-    st.text(say("take_home.text", tokens=take_home.MAX_TOKENS, size=take_home.MAX_MEGABYTES))
-    if st.button(say("take_home.make"), disabled=not context.runs):
+    st.subheader(say("offline_tour.heading"), anchor=False)
+    st.text(say("offline_tour.text", tokens=take_home.MAX_TOKENS, size=take_home.MAX_MEGABYTES))
+    if st.button(say("offline_tour.make"), disabled=not context.runs):
         try:
-            with st.spinner(say("take_home.making")):
+            with st.spinner(say("offline_tour.making")):
                 tour = take_home.tour_page(context)
-            st.download_button(say("take_home.save"), tour, "tour.html", "text/html", on_click="ignore", type="primary")
+            st.download_button(
+                say("offline_tour.save"), tour, "tour.html", "text/html", on_click="ignore", type="primary"
+            )
         except InputError as error:
             st.warning(error.message(you.language))
 

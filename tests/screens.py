@@ -5,10 +5,10 @@ import json
 import msgspec
 
 from benchmarks.visitor import flattened
-from transformer.embed.library import ServerLibrary
+from transformer.embed.model_store import ServerModels
 from transformer.embed.requests import ScreenRequest
 from transformer.embed.screen import respond
-from transformer.views.run_link import FIELDS
+from transformer.ui.run_params import FIELDS
 
 PARTS = {
     "course": [None],
@@ -32,7 +32,7 @@ class Screen:
         link = {name: str(value) for name, value in link.items() if value is not None}
         run = {name: link.pop(name) for name in FIELDS if name in link}
         request = msgspec.convert({"page": page, "run": run, "params": link, "actions": actions}, ScreenRequest)
-        response = respond(request, request.actions, ServerLibrary(host), "app")
+        response = respond(request, request.actions, ServerModels(host), "app")
         self.answer = json.loads(json.dumps(msgspec.to_builtins(response), allow_nan=False))
         self.page, self.link = self.answer["page"], self.answer["run"] | self.answer["params"]
         self.blocks = list(flattened(self.answer))

@@ -7,13 +7,13 @@ from transformer.errors import InputError
 
 if TYPE_CHECKING:
     from transformer.checkpoints.loading import load
-    from transformer.own_code.checking import check
     from transformer.embed.show import show
     from transformer.embed.visitor import current
+    from transformer.export.own_attention import show_attention
+    from transformer.own_code.checking import check
     from transformer.own_code.watching import watch
     from transformer.running.model import Model
     from transformer.trace.trace import Trace, load_trace
-    from transformer.views.own_attention import show_attention
 
 __all__ = [
     "InputError",
@@ -36,7 +36,7 @@ _HOMES = {
     "Model": "running.model",
     "Trace": "trace.trace",
     "load_trace": "trace.trace",
-    "show_attention": "views.own_attention",
+    "show_attention": "export.own_attention",
     "check": "own_code.checking",
     "watch": "own_code.watching",
 }

@@ -30,9 +30,15 @@ def press(page, name, role="button"):
 
 def open_page(page, title, menu=None):
     """Through Streamlit's navigation."""
-    if menu:
+    if page.viewport_size["width"] < 768:
+        page.get_by_test_id("stExpandSidebarButton").click()
+        links = page.get_by_test_id("stSidebarNavLink")
+    elif menu:
         page.get_by_test_id("stTopNavSection").filter(has_text=menu).last.click()
-    page.get_by_test_id("stTopNavDropdownLink" if menu else "stTopNavLink").filter(has_text=title).first.click()
+        links = page.get_by_test_id("stTopNavDropdownLink")
+    else:
+        links = page.get_by_test_id("stTopNavLink")
+    links.filter(has_text=title).first.click()
     page.wait_for_function("(title) => document.title.startsWith(title)", arg=title)
     settle(page)
 

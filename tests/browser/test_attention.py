@@ -3,9 +3,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import heatmap, settle, table, type_sentence
-from tests.browser.actions import click, own_translation, press
+from tests.browser.actions import click, open_page, own_translation, press
 from tests.sentences import AWKWARD, TOO_LONG
-from transformer.views.naming import distinct
+from transformer.ui.naming import distinct
 
 
 def test_type_translate_pick_a_head_and_switch_language(visit, model):
@@ -24,7 +24,7 @@ def test_type_translate_pick_a_head_and_switch_language(visit, model):
 
     press(page, "简体中文")
     expect(page.locator(".heat svg")).to_contain_text("编码器自注意力 · 第 1 层 · 第 3 头")
-    press(page, "位置编码", "link")
+    open_page(page, "位置编码", "实验")
     expect(page.locator('[data-id="text"]')).to_have_value(text)
     expect(page.locator("h2")).to_have_text("怎样把位置写成一个向量？")
 

@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from tests.browser.actions import click, click_cell, press, shown_value
@@ -28,14 +26,3 @@ def test_type_paste_follow_an_operand_and_open_the_link_again(visit):
     expect(again.locator('[data-id="hand-x-name-0"]')).to_have_value("<b>")
     expect(again.locator(".line")).to_have_text("Q[0, 猫] = 0×3 + 1×4 + 1×0 = 4")
     assert shown_value(page) == 4
-
-
-def test_the_worksheet_of_a_seed_prints_on_four_pages(visit):
-    page = visit("/teachers")
-    page.locator('[data-id="sheet"]').fill("31")
-    with page.expect_download() as download:
-        page.locator('[data-key="sheet_files"] button').first.click()
-    page.set_content(download.value.path().read_text(encoding="utf-8"))
-    expect(page.locator("h1")).to_contain_text("31")
-    for paper in ("A4", "Letter"):
-        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 4

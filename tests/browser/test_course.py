@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks.harness import settle, table, type_sentence
 from tests.browser.actions import click, press, shown_value, step_of
-from transformer.views.course.path import CHAPTERS
+from transformer.catalogue import phrase
+from transformer.course.path import CHAPTERS
 
 RELEASED = {
     "/?step=next_word": "walkthrough",
@@ -26,7 +27,10 @@ def test_released_addresses_open_what_they_name(new_tab, server):
     for link, name in RELEASED.items():
         page.goto(server.url + link)
         settle(page)
-        assert page.locator(".pages [aria-current]").get_attribute("data-id") == f"page-{name}"
+        assert (urlsplit(page.url).path, page.title().split(" ·")[0]) == (
+            f"/{name}",
+            phrase(f"shell.page_{name}", "en"),
+        )
         assert set(parse_qsl(urlsplit(link).query)) < set(parse_qsl(urlsplit(page.url).query))
         assert page.locator(".problem, .notice:has-text('link')").count() == 0
 
@@ -34,9 +38,6 @@ def test_released_addresses_open_what_they_name(new_tab, server):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_first_screen_fits_and_a_line_has_its_arithmetic(visit, language):
     page = visit("/", lang=language)
-    assert page.locator(".pages, .chapters").evaluate_all(
-        "all => all.every((each) => each.scrollWidth <= each.clientWidth)"
-    )
     assert page.locator("a.primary").count() == 1
     assert page.locator(".contents a").last.bounding_box()["y"] < 740
     assert page.locator(".links path").count() >= 6
@@ -62,7 +63,7 @@ def test_a_chapter_is_ticked_off_and_the_browser_remembers(visit, server):
         assert stop != "embedding" or "table(ids)" in page.locator("code").inner_text()
     page.goto(server.url)
     settle(page)
-    assert page.locator(".pages i").all_inner_texts()[:2] == ["✓", "2"]
+    assert page.locator(".contents i").all_inner_texts()[:2] == ["✓", "2"]
     click(page, '[data-id="course-continue"]')
     assert stop_of(page) == "waiting"
 

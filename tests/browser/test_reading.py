@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import settle
-from tests.browser.actions import click, click_cell, press, shown_value, step_of
+from tests.browser.actions import click, click_cell, open_page, press, shown_value, step_of
 
 LONG = "我的朋友今天想去图书馆看书，" * 8 + "你也想一起去吗"
 PHONE, PROJECTOR = (390, 844), (1024, 768)
@@ -90,7 +90,7 @@ def test_small_screens(new_tab, server, trace, size):
         page.locator('[data-id="next"]').tap()
         settle(page)
 
-    press(page, "Decoding", "link")
+    open_page(page, "Decoding")
     press(page, "Beam search")
     boxes = [each.bounding_box() for each in page.locator(".plot .textpoint text").all()]
     for one in boxes:

@@ -101,8 +101,7 @@ def test_back_forward_and_reload_give_the_same_view(visit):
 
 
 def test_a_place_that_a_model_lacks_becomes_the_nearest(visit):
-    page = visit(step="encoder.embedding")
-    page.get_by_label("layer", exact=True).select_option("Layer 2")
+    page = visit(step="encoder.embedding", layer=2)
     for name in ("pocket", "zh-en"):
         choose(page, "model", name)
         click(page, ".box.cross_attention")

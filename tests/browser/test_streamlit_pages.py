@@ -1,5 +1,6 @@
 """A teacher's scripts as pages of the app, and views in anybody's own Streamlit app."""
 
+import re
 import shutil
 import sys
 
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import APP, ROOT, serving, settle, type_sentence
 from tests.browser.actions import click, click_cell, open_page, press, shown_value
+from transformer.catalogue import phrase
 
 OWN_APP = """
 import streamlit as st, torch, transformer
@@ -100,3 +102,35 @@ def test_the_navigation_fits_1280_pixels(new_tab, with_own_pages, language, menu
     settle(page)
     for shown in (menu, {"en": "Your pages", "zh": "你的页面"}[language]):
         expect(page.get_by_test_id("stTopNavSection").filter(has_text=shown).last).to_be_in_viewport(ratio=1)
+
+
+def test_the_teachers_page_saves_a_worksheet_and_keeps_its_choices_in_the_address(visit):
+    page = visit("/teachers", minutes=90, sheet="<b>", text="他喜欢看书。")
+    expect(page.get_by_text("85–90")).to_be_visible()
+    page.get_by_label("Seed").fill("31")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**minutes=90*sheet=31*")
+    with page.expect_download() as download:
+        page.get_by_role("button", name=phrase("worksheet.save_sheet", "en")).click()
+    assert download.value.suggested_filename == "worksheet-31-en.html"
+
+    page.get_by_role("link", name="Queries").click()
+    expect(page.locator("svg.result")).to_contain_text("喜")
+    settle(page)
+    page.go_back()
+    expect(page.get_by_label("Seed")).to_have_value("31")
+
+    page.goto("about:blank")
+    page.set_content(download.value.path().read_text(encoding="utf-8"))
+    expect(page.locator("h1")).to_contain_text("31")
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 4
+
+
+def test_the_glossary_finds_a_term_and_leads_to_its_stop(visit):
+    page = visit("/glossary", lang="zh")
+    page.get_by_label("查找术语").fill("bleu")
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stPageLink")).to_have_count(1)
+    page.get_by_test_id("stPageLink").get_by_role("link").click()
+    page.wait_for_url("**lang=zh*stop=twins*")

@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 import transformer
 from benchmarks.harness import APP, serving, settle, type_sentence
 from tests.browser.actions import click, click_cell, number, point_at_cell, press, shown_value, step_of
+from transformer.topics.walkthrough.walk import TOUR
 from transformer.trace.address import Address
-from transformer.views.operations import VIEWS
-from transformer.views.scene import lesson_text
-from transformer.views.walk import TOUR
+from transformer.ui.operations import VIEWS
+from transformer.ui.scene import lesson_text
 
 SCORES = "encoder.0.self_attention.scores"
 

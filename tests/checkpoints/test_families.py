@@ -11,12 +11,12 @@ import transformer
 from tests.checkpoint_makers import VOCAB_SIZE, save_tiny
 from tests.screens import EVERY_PART, Screen
 from tests.sentences import AWKWARD
-from transformer.embed import hosting, memory
-from transformer.labs import heads
+from transformer.analysis import heads
+from transformer.embed import hosting, result_cache
 from transformer.model.config import Config
 from transformer.model.network import Transformer
-from transformer.text.vocabulary import Reading
-from transformer.views.sections.find_head import CLASSICS
+from transformer.text.vocabulary import TokenizerOptions
+from transformer.topics.attention.find_head import CLASSICS
 
 TEXT = "the cat saw the dog, and the dog saw a cat in 2020."
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -216,7 +216,7 @@ def test_real_checkpoints(name, kind, text, output):
     if model.config.positions == "none":  # rotary and relative positions are computed, and far ones differently
         assert_agrees(model.run(TEXT * 10, max_new_tokens=2), reference, 2e-3)
     typed = AWKWARD["markup"] + " and ".join(list(model.vocabulary.special.values())[:4])
-    assert model.reading(Reading(True)).vocabulary.encode(typed).ids == tokenizer(typed).input_ids
+    assert model.reading(TokenizerOptions(True)).vocabulary.encode(typed).ids == tokenizer(typed).input_ids
     if tokenizer.chat_template:
         turn = tokenizer.apply_chat_template([{"role": "user", "content": text}], add_generation_prompt=True)
         assert model.run(text, max_new_tokens=0, chat=True).target_ids == turn["input_ids"]
@@ -259,8 +259,8 @@ def test_every_page_with_a_real_checkpoint(name, monkeypatch):
     for page, part in EVERY_PART:
         screen = Screen(page, part=part, model=name, text="Good dog")
         assert all(name in problem or part == "patch" for problem in screen.problems), (page, part)
-        assert len(screen.answer["screen"]) == 2
-    memory.RESULTS.forget(model)
+        assert len(screen.blocks) == 2
+    result_cache.RESULTS.forget(model)
 
 
 def test_every_page_with_a_decoder_that_has_no_output_layer(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import torch
 from tests.some_models import EVERY_KIND_OF_STEP, only
 from transformer import InputError
 from transformer.trace import operations
-from transformer.views.operations import VIEWS
+from transformer.ui.operations import VIEWS
 
 SCORES = "encoder.0.self_attention.scores"
 
@@ -66,7 +66,7 @@ def test_every_kind_of_operation_has_an_explanation_and_a_view():
         return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
 
     kinds = [each for each in descendants(operations.Operation) if not each.__subclasses__()]
-    kinds = [each for each in kinds if each.kind not in ("stored", "gradient")]  # see tests/views/test_backward.py
+    kinds = [each for each in kinds if each.kind not in ("stored", "gradient")]  # see tests/topics/test_backward.py
     assert not [each for each in kinds if each.__abstractmethods__]
     assert {each.kind for each in kinds} == set(VIEWS)
 

@@ -13,7 +13,7 @@ from streamlit.errors import StreamlitDuplicateElementKey
 from transformer.embed.requests import Reply, ViewState
 from transformer.embed.view import View
 
-SCRIPT = (Path(__file__).parents[1] / "views" / "browser" / "component.js").read_text(encoding="utf-8")
+SCRIPT = (Path(__file__).parent / "browser" / "component.js").read_text(encoding="utf-8")
 
 Sent = TypeVar("Sent", bound=Struct)
 

@@ -6,30 +6,34 @@ from collections.abc import Callable
 from transformer.embed.arrival import arrive
 from transformer.embed.requests import FileRequest
 from transformer.errors import InputError
-from transformer.views import attention, standalone, take_home
-from transformer.views.link import Link
-from transformer.views.sections.attention import read_place
-from transformer.views.visit import Library, Visit
+from transformer.export import attention_file
+from transformer.export.offline_tour import document as take_home
+from transformer.topics.attention import maps
+from transformer.topics.attention.section import read_place
+from transformer.ui.context import ModelStore, PageContext
+from transformer.ui.url_state import UrlState
 
 MAX_WEIGHTS = 3_000_000
 
 
-def all_weights(visit: Visit) -> bytes:
-    if (count := attention.weight_count(visit.trace)) > MAX_WEIGHTS:
+def all_weights(context: PageContext) -> bytes:
+    if (count := maps.weight_count(context.trace)) > MAX_WEIGHTS:
         raise InputError("too_large_for_csv", count=count, limit=MAX_WEIGHTS)
-    return json.dumps(attention.all_weights(visit.trace)).encode()
+    return json.dumps(maps.all_weights(context.trace)).encode()
 
 
-FILES: dict[str, Callable[[Visit], bytes]] = {
-    "attention.html": lambda visit: standalone.page(visit.trace, visit.language, read_place(visit)).encode(),
-    "trace.safetensors": lambda visit: visit.trace.to_bytes(),
-    "tour.html": lambda visit: take_home.tour_page(visit).encode(),
+FILES: dict[str, Callable[[PageContext], bytes]] = {
+    "attention.html": lambda context: attention_file.page(
+        context.trace, context.language, read_place(context)
+    ).encode(),
+    "trace.safetensors": lambda context: context.trace.to_bytes(),
+    "tour.html": lambda context: take_home.tour_page(context).encode(),
     "weights.json": all_weights,
 }
 
 
-def file_of(request: FileRequest, library: Library) -> bytes:
-    visit = arrive(request, [], library).visit
+def file_of(request: FileRequest, models: ModelStore) -> bytes:
+    context = arrive(request, [], models).context
     if request.name == "attention.html" and request.page != "attention":  # another page's head is not this view's
-        visit.place = Link()
-    return FILES[request.name](visit)
+        context.params = UrlState()
+    return FILES[request.name](context)

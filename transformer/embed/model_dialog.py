@@ -8,7 +8,7 @@ import streamlit as st
 from transformer.catalogue import phrase
 from transformer.checkpoints import fetching, hub
 from transformer.checkpoints.loading import on_disk, plain_name
-from transformer.embed import hosting, library
+from transformer.embed import hosting, model_store
 from transformer.embed.component import DialogRequest, LoadedModel
 from transformer.embed.visitor import Visitor
 from transformer.errors import InputError
@@ -24,8 +24,7 @@ SUGGESTED = (
 )
 
 
-def ask_for_model(visitor: Visitor) -> None:
-    wanted, visitor.dialog = visitor.dialog, None
+def ask_for_model(visitor: Visitor, wanted: DialogRequest) -> None:
     st.session_state.pop("asked_for", None)
     # Closing it starts a rerun, which interrupts a download at its next report.
     st.dialog(visitor.say("shell.bring_model"), on_dismiss="rerun")(_dialog)(visitor, wanted)
@@ -39,7 +38,7 @@ def _dialog(visitor: Visitor, wanted: DialogRequest) -> None:
         name = wanted.model or _typed_name(language)
         if name and _downloaded(name, language):
             with st.spinner(phrase("shell.loading", language)):
-                library.bring(name)
+                model_store.load_model(name)
             visitor.loaded = LoadedModel(uuid4().hex, name, wanted.text)
             st.rerun()
     except InputError as error:

@@ -18,7 +18,7 @@ from transformer.embed.model_dialog import ask_for_model
 from transformer.embed.requests import ViewState
 from transformer.embed.view import View
 from transformer.embed.visitor import KEY, Visitor
-from transformer.views.run_link import FIELDS
+from transformer.ui.run_params import FIELDS
 
 FOLDER = Path(__file__).parent
 BAR = "glass-bar"
@@ -69,8 +69,9 @@ def navigation(scripts: Iterable[Path]) -> StreamlitPage:
     st.logo(logo)
     st.html(FOLDER / "streamlit.css")
     _bar(visitor, uuid4().hex)
-    if visitor.dialog:
-        ask_for_model(visitor)
+    if wanted := visitor.dialog:
+        visitor.dialog = None
+        ask_for_model(visitor, wanted)
     return page
 
 
@@ -92,7 +93,7 @@ def _bar(visitor: Visitor, script_run: str) -> None:
     message, reply, file = received(BAR, "message", Message), None, b""
     if message:
         visitor.is_host = visitor.is_host or RIGHTS.admit(message.token)
-        view = View(ViewState(page=visitor.page), visitor.library, "app" if RIGHTS.enabled else "plain")
+        view = View(ViewState(page=visitor.page), visitor.models, "app" if RIGHTS.enabled else "plain")
         reply, file = view.reply(message.request, message.language)
         if reply.response:
             _follow(visitor, reply.response)

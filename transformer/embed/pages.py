@@ -1,5 +1,6 @@
 """The pages that `transformer.show` can show, by name."""
 
+from transformer.course import page as course
 from transformer.topics.attention import page as attention
 from transformer.topics.by_hand import page as by_hand
 from transformer.topics.decoding import page as decoding
@@ -9,10 +10,9 @@ from transformer.topics.norms import page as norms
 from transformer.topics.positions import page as positions
 from transformer.topics.today import page as today
 from transformer.topics.walkthrough import page as walkthrough
+from transformer.topics.walkthrough.backward.section import backward
 from transformer.topics.what_if import page as what_if
 from transformer.topics.why import page as why
-from transformer.views.course import page as course
-from transformer.views.sections.backward import backward
 
 PAGES = {
     "course": course.PAGE,

@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from transformer.errors import InputError
-from transformer.views.blocks import Block
-from transformer.views.visit import Poll
+from transformer.ui.blocks import Block
+from transformer.ui.context import Poll
 
 MAX_BYTES = 256_000
 MAX_ACTIONS = 64
@@ -48,7 +48,7 @@ Request = ScreenRequest | PrefetchRequest | FileRequest | AssetRequest
 
 class Response(ViewState, kw_only=True):
     top: Block
-    body: Block | None  # a page that is written in Streamlit has none
+    body: Block | None  # a page that is written in Streamlit has none, nor has a text that cannot run
     credit: dict[str, str]
     notes: list[str]
     prefetch: list[Action]

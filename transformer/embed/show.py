@@ -7,7 +7,7 @@ import streamlit as st
 
 from transformer.embed import component
 from transformer.embed.arrival import WITH_THE_MODEL
-from transformer.embed.library import ServerLibrary, named_by_a_script
+from transformer.embed.model_store import ServerModels, named_by_a_script
 from transformer.embed.pages import PAGES
 from transformer.embed.requests import ViewState
 from transformer.embed.view import View
@@ -15,9 +15,8 @@ from transformer.embed.visitor import in_app, visitor
 from transformer.errors import InputError
 from transformer.running.model import Model
 from transformer.trace.trace import Trace
-from transformer.views.bar import WITH_THE_SENTENCE
-from transformer.views.link import written
-from transformer.views.run_link import FIELDS
+from transformer.ui.run_params import FIELDS, WITH_THE_SENTENCE
+from transformer.ui.url_state import written
 
 
 def show(what: str | Trace = "course", /, *, key: str | None = None, bar: bool | None = None, **link: object) -> None:
@@ -37,22 +36,22 @@ def show(what: str | Trace = "course", /, *, key: str | None = None, bar: bool |
 
 def view_of(what: str | Trace, link: dict[str, object], bar: bool | None) -> View:
     link = {name: value for name, value in link.items() if value is not None}
-    library, trace, page = visitor().library if in_app() else ServerLibrary(), None, what
+    models, trace, page = visitor().models if in_app() else ServerModels(), None, what
     if isinstance(what, Trace):
         if what.model is None:
             raise InputError("trace_without_model")
         trace, page, bar = what, str(link.pop("page", "walkthrough")), False
         link |= {"model": what.model, "text": what.transcript.text}
-    if (model := link.get("model")) and model not in library.names():
+    if (model := link.get("model")) and model not in models.names():
         model = model if isinstance(model, Model) else named_by_a_script(str(model))
-        library, link["model"] = replace(library, own=model), model.name
+        models, link["model"] = replace(models, own=model), model.name
     if not isinstance(page, str) or page not in PAGES:
         raise InputError("unknown_page", name=repr(page)[:60], pages=", ".join(PAGES))
 
     values = (_inherited(link) if in_app() else {}) | {name: written(value) for name, value in link.items()}
     run = {name: values.pop(name) for name in FIELDS if name in values}
     has_bar = not in_app() if bar is None else bar
-    return View(ViewState(page=page, run=run, params=values), library, "plain" if has_bar else None, trace)
+    return View(ViewState(page=page, run=run, params=values), models, "plain" if has_bar else None, trace)
 
 
 def _inherited(link: dict[str, object]) -> dict[str, str]:

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from transformer.catalogue import phrase
 from transformer.embed.files import file_of
-from transformer.embed.library import ServerLibrary
+from transformer.embed.model_store import ServerModels
 from transformer.embed.requests import AssetRequest, FileRequest, PrefetchRequest, Reply, Request, ViewState, decoded
 from transformer.embed.screen import Bar, respond
 from transformer.errors import InputError
+from transformer.export import assets
 from transformer.trace.trace import Trace
-from transformer.views import assets
 
 MAX_FILE_BYTES = 180_000_000  # Streamlit sends no message of more than 200 MB
 
@@ -19,14 +19,14 @@ MAX_FILE_BYTES = 180_000_000  # Streamlit sends no message of more than 200 MB
 @dataclass(frozen=True)
 class View:
     start: ViewState
-    library: ServerLibrary
+    models: ServerModels
     bar: Bar
     trace: Trace | None = None  # shown on the page that the view starts on
 
     @cached_property
-    def _showing_trace(self) -> ServerLibrary:
+    def _showing_trace(self) -> ServerModels:
         """Results are cached by model, so a trace that may have been edited gets a copy of its own."""
-        return replace(self.library, own=self.library.own and replace(self.library.own), shown=self.trace)
+        return replace(self.models, own=self.models.own and replace(self.models.own), shown=self.trace)
 
     def reply(self, text: str, language: str) -> tuple[Reply, bytes]:
         """`language` is for an error. A fault of ours is logged, and leaves the screen as it was."""
@@ -41,12 +41,12 @@ class View:
     def _reply(self, request: Request) -> tuple[Reply, bytes]:
         if isinstance(request, AssetRequest):
             return Reply(), assets.gzipped(request.name)
-        library = self._showing_trace if self.trace is not None and request.page == self.start.page else self.library
+        models = self._showing_trace if self.trace is not None and request.page == self.start.page else self.models
         if isinstance(request, FileRequest):
-            content = file_of(request, library)
+            content = file_of(request, models)
             if len(content) > MAX_FILE_BYTES:
                 raise InputError("file_too_large", size=len(content) / 1e6, limit=MAX_FILE_BYTES / 1e6)
             return Reply(), content
         if isinstance(request, PrefetchRequest):
-            return Reply(prefetched=[respond(request, [each], library, self.bar) for each in request.actions]), b""
-        return Reply(respond(request, request.actions, library, self.bar)), b""
+            return Reply(prefetched=[respond(request, [each], models, self.bar) for each in request.actions]), b""
+        return Reply(respond(request, request.actions, models, self.bar)), b""

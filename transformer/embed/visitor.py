@@ -8,12 +8,12 @@ from streamlit.navigation.page import StreamlitPage
 from transformer.catalogue import phrase
 from transformer.embed.arrival import arrive
 from transformer.embed.component import DialogRequest, LoadedModel, mark_page
-from transformer.embed.library import ServerLibrary
+from transformer.embed.model_store import ServerModels
 from transformer.embed.requests import ViewState
 from transformer.errors import InputError
 from transformer.trace.trace import Trace
-from transformer.views.link import written
-from transformer.views.visit import Visit
+from transformer.ui.context import PageContext
+from transformer.ui.url_state import written
 
 KEY = "glass-visitor"
 
@@ -31,15 +31,15 @@ class Visitor:
     loaded: LoadedModel | None = None
 
     @property
-    def library(self) -> ServerLibrary:
-        return ServerLibrary(self.is_host)
+    def models(self) -> ServerModels:
+        return ServerModels(self.is_host)
 
     def say(self, key: str, /, **values: object) -> str:
         return phrase(key, self.language, **values)
 
-    def context(self) -> Visit:
+    def context(self) -> PageContext:
         self.follows_run = True
-        return arrive(ViewState(page=self.page, run=self.run, params={"lang": self.language}), [], self.library).visit
+        return arrive(ViewState(page=self.page, run=self.run, params={"lang": self.language}), [], self.models).context
 
     def put_in_address(self, **values: object) -> None:
         """Unlike `st.query_params`, it keeps the run in the address, and adds nothing to the browser's history."""

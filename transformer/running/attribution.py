@@ -73,7 +73,7 @@ class Attribution(Tensor):
         return self.clone().__reduce_ex__(protocol)
 
     def _repr_html_(self) -> str:
-        return str(display("notebook").attribution(self))
+        return str(display("notebook_tables").attribution(self))
 
 
 def explained_tokens(trace: Trace) -> list[int]:

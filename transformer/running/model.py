@@ -20,7 +20,7 @@ from transformer.running.notes import Note
 from transformer.running.predictor import Predictor
 from transformer.running.switches import Change, switches_of
 from transformer.running.varying import read_out
-from transformer.text.vocabulary import Reading, Tokens, Vocabulary
+from transformer.text.vocabulary import TokenizerOptions, Tokens, Vocabulary
 from transformer.trace.recorder import Edits, Recorder, Step, Tape
 from transformer.trace.trace import Trace, require_edited_steps
 from transformer.trace.transcript import Transcript
@@ -68,10 +68,10 @@ class Model:
         return switches_of(Trace(record(self.network, source, target, None)))
 
     @cached_property
-    def _readings(self) -> Callable[[Reading], "Model"]:
+    def _readings(self) -> Callable[[TokenizerOptions], "Model"]:
         return lru_cache(MAX_READINGS)(lambda way: replace(self, vocabulary=replace(self.vocabulary, reading=way)))
 
-    def reading(self, way: Reading) -> "Model":
+    def reading(self, way: TokenizerOptions) -> "Model":
         """The same network, reading its text in this way."""
         if way == self.vocabulary.reading:
             return self
@@ -109,8 +109,8 @@ class Model:
         require("beams", beams, 1, MAX_BEAMS, whole=True)
         if beams > 1 and sampling.temperature:
             raise InputError("beams_and_sampling")
-        way = Reading(control_tokens, chat, pair)
-        reader = self if way == Reading() else self.reading(way)
+        way = TokenizerOptions(control_tokens, chat, pair)
+        reader = self if way == TokenizerOptions() else self.reading(way)
         return reader.record(text, target, edits, sampling, beams, max_new_tokens, backward=backward)
 
     def record(

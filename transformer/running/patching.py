@@ -96,7 +96,7 @@ class Patches(pd.DataFrame):
     """Steps by positions, or by heads. What is made from it is a plain DataFrame."""
 
     def _repr_html_(self) -> str:
-        return str(display("notebook").patches(self))
+        return str(display("notebook_tables").patches(self))
 
 
 def streams(trace: Trace) -> list[str]:

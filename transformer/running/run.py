@@ -7,14 +7,14 @@ from transformer.running.decoding import GREEDY, Sampling
 from transformer.running.model import Model
 from transformer.running.patching import Patch
 from transformer.running.switches import without
-from transformer.text.vocabulary import Reading
+from transformer.text.vocabulary import TokenizerOptions
 from transformer.trace.recorder import Edits
 from transformer.trace.trace import Trace
 
-AS_TEXT = Reading()
+AS_TEXT = TokenizerOptions()
 
 
-class Lesson(NamedTuple):
+class GradientStep(NamedTuple):
     """One step of gradient descent, on one pair."""
 
     text: str
@@ -27,8 +27,8 @@ class Weights(NamedTuple):
 
     model: str
     snapshot: int | None = None
-    lessons: tuple[Lesson, ...] = ()
-    reading: Reading = AS_TEXT
+    gradient_steps: tuple[GradientStep, ...] = ()
+    reading: TokenizerOptions = AS_TEXT
 
 
 @dataclass(frozen=True)
@@ -42,18 +42,23 @@ class Run:
     off: tuple[str, ...] = ()  # keys of the model's `switches`
     patch: Patch | None = None  # in a run with nothing off
     snapshot: int | None = None
-    lessons: tuple[Lesson, ...] = ()
-    reading: Reading = AS_TEXT
+    gradient_steps: tuple[GradientStep, ...] = ()
+    reading: TokenizerOptions = AS_TEXT
     backward: bool = False
 
     @property
     def weights(self) -> Weights:
-        return Weights(self.model, self.snapshot, self.lessons, self.reading)
+        return Weights(self.model, self.snapshot, self.gradient_steps, self.reading)
 
     def plain(self) -> "Run":
         """Whole, and greedy."""
         return Run(
-            self.model, self.text, self.target, snapshot=self.snapshot, lessons=self.lessons, reading=self.reading
+            self.model,
+            self.text,
+            self.target,
+            snapshot=self.snapshot,
+            gradient_steps=self.gradient_steps,
+            reading=self.reading,
         )
 
     def free(self) -> "Run":

@@ -43,7 +43,7 @@ class Tokens:
         return len(self.ids)
 
 
-class Reading(NamedTuple):
+class TokenizerOptions(NamedTuple):
     """Other ways to read a pretrained model's text."""
 
     control_tokens: bool = False  # typed ones count as such
@@ -65,7 +65,7 @@ class Vocabulary:
     with_controls: Callable[[], Tokenizer] | None = None  # the same tokenizer, but reading control tokens
     template: ChatTemplate | None = None
     reads_pairs: bool = False
-    reading: Reading = field(default_factory=Reading)
+    reading: TokenizerOptions = field(default_factory=TokenizerOptions)
 
     @staticmethod
     def of_names(names: Sequence[str]) -> Vocabulary:

@@ -127,4 +127,4 @@ class Explanation:
         return list(self.expression.operands())
 
     def __repr__(self) -> str:
-        return str(display("notebook").one_line(self))
+        return str(display("notebook_tables").one_line(self))

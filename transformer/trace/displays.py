@@ -5,4 +5,4 @@ from types import ModuleType
 
 
 def display(view: str) -> ModuleType:
-    return import_module(f"transformer.views.{view}")
+    return import_module(f"transformer.export.{view}")

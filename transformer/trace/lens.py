@@ -42,4 +42,4 @@ class Lens(Mapping[str, Tensor]):
         return tokens, labels, [each.values.tolist() for each in best]
 
     def _repr_html_(self) -> str:
-        return str(display("notebook").lens(self))
+        return str(display("notebook_tables").lens(self))

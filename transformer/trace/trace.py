@@ -204,10 +204,10 @@ class Trace(Mapping[str, Tensor]):
         write_whole(path, self.to_bytes())
 
     def save_html(self, path: str | PathLike[str], language: str = "en") -> None:
-        write_whole(path, display("standalone").page(self, language).encode())
+        write_whole(path, display("attention_file").page(self, language).encode())
 
     def _repr_html_(self) -> str:
-        return str(display("standalone").inline(self))
+        return str(display("attention_file").inline(self))
 
 
 def load_trace(path: str | PathLike[str]) -> Trace:

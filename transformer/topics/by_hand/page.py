@@ -1,14 +1,14 @@
 """The sections that make this topic's page."""
 
-from transformer.views.blocks import Blocks, heading
-from transformer.views.page import Page
-from transformer.views.sections.attention_by_hand import attention_by_hand
-from transformer.views.visit import Visit
+from transformer.topics.by_hand.section import attention_by_hand
+from transformer.ui.blocks import Blocks, heading
+from transformer.ui.context import PageContext
+from transformer.ui.page import Page
 
 
-def show(visit: Visit) -> Blocks:
-    yield heading(visit.say("by_hand.question"))
-    yield from attention_by_hand(visit)
+def show(context: PageContext) -> Blocks:
+    yield heading(context.say("by_hand.question"))
+    yield from attention_by_hand(context)
 
 
 PAGE = Page(show, needs_sentence=False)

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from transformer.views import blocks, controls
-from transformer.views.page import Page, Section, section
-from transformer.views.sections.backward import target_box
-from transformer.views.sections.replay import replay
-from transformer.views.sections.residuals import residuals
-from transformer.views.sections.teach import teach
-from transformer.views.visit import Visit
+from transformer.topics.learning.replay import replay
+from transformer.topics.learning.residuals import residuals
+from transformer.topics.learning.teach import teach
+from transformer.ui import blocks, controls
+from transformer.ui.context import PageContext
+from transformer.ui.gradient_step import target_box
+from transformer.ui.page import Page, Section, section
 
 
 def page(backward: Section) -> Page:
@@ -16,12 +16,12 @@ def page(backward: Section) -> Page:
     return Page(partial(show, {"backward": backward, "residuals": residuals, "teach": teach, "replay": replay}), True)
 
 
-def show(parts: dict[str, Section], visit: Visit) -> blocks.Blocks:
-    say = visit.say
+def show(parts: dict[str, Section], context: PageContext) -> blocks.Blocks:
+    say = context.say
     labels = {each: say(f"learning.tab_{each}") for each in parts}
-    part, tabs = controls.tabs(visit.place, "part", say("shell.part"), labels)
-    visit.place.write(part=part)
-    box = target_box(visit, "learning.type_right" if part == "teach" else "learning.own_output")
+    part, tabs = controls.tabs(context.params, "part", say("shell.part"), labels)
+    context.params.write(part=part)
+    box = target_box(context, "learning.type_right" if part == "teach" else "learning.own_output")
     yield blocks.row(tabs, box if part != "replay" else None, key="parts")
     yield blocks.heading(say(f"learning.{part}_question")) if part != "backward" else None
-    yield section(parts[part], visit, f"learning-{part}")
+    yield section(parts[part], context, f"learning-{part}")

@@ -1,6 +1,6 @@
 """The sections that make this topic's page."""
 
-from transformer.views.page import in_parts
-from transformer.views.sections.positions import added, code, distance, order
+from transformer.topics.positions.sections import added, code, distance, order
+from transformer.ui.page import in_parts
 
 PAGE = in_parts("positions", {"code": code, "added": added, "distance": distance, "order": order})

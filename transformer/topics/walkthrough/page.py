@@ -1,6 +1,6 @@
 """The sections that make this topic's page."""
 
-from transformer.views.page import Page
-from transformer.views.sections.walkthrough import walkthrough
+from transformer.topics.walkthrough.section import walkthrough
+from transformer.ui.page import Page
 
 PAGE = Page(walkthrough, shows_any_run=True)

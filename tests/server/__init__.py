@@ -1,1 +1,0 @@
-"""A package, so that the server ends with these tests."""

@@ -1,0 +1,52 @@
+"""The course, one stop at a time. Its first stop is the app's first screen."""
+
+from transformer.catalogue import ENTRIES
+from transformer.course.navigation import LEFT_BEHIND, chapters, current_stop, onward, strip, to_stop
+from transformer.course.path import CHAPTER_OF, CHAPTERS, STOPS
+from transformer.course.stops import SHOWN
+from transformer.ui import blocks
+from transformer.ui.context import PageContext
+from transformer.ui.page import Page, link_to, section
+
+
+def show(context: PageContext) -> blocks.Blocks:
+    name = current_stop(context)
+    stop, chapter, lead = SHOWN[name], CHAPTER_OF[name], f"course.lead_{name}"
+    context.params.write(stop=name)
+    if not stop.shows_any_run:
+        context.run = context.run.plain()
+    if name == STOPS[0]:
+        yield from opening(context)
+        return
+    yield strip(context, name)
+    yield blocks.heading(context.say(stop.heading)) if stop.heading else None
+    yield blocks.text(context.say(lead), "lead") if lead in ENTRIES else None
+    yield section(stop.show, context, f"stop-{name}")
+    if name == CHAPTERS[chapter][-1]:
+        answers = [each for each in context.params.values if each.startswith("_answer")]
+        yield blocks.button(context.say("shell.reset_answers"), dict.fromkeys(answers)) if answers else None
+        yield blocks.text(context.say(f"course.{chapter}_end"), "notice")
+        following = onward(context, name)
+        yield (
+            to_stop(following["label"], following["stop"])
+            if following
+            else link_to("walkthrough", context.say("course.afterwards"), context.run, tour=False)
+        )
+
+
+def opening(context: PageContext) -> blocks.Blocks:
+    ways = {"chapters": chapters(context), "cleared": LEFT_BEHIND}
+    yield blocks.columns(
+        blocks.group(
+            blocks.heading(context.say("course.opening_title")),
+            blocks.text(context.say("course.opening_text")),
+            blocks.view("begin", "begin", onward=onward(context, STOPS[0]), **ways),
+            key="opening",
+        ),
+        section(SHOWN[STOPS[0]].show, context),
+        widths=(1, 2),
+    )
+    yield blocks.view("contents", "contents", **ways)
+
+
+PAGE = Page(show, shows_any_run=True)

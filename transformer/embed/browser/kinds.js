@@ -1,0 +1,22 @@
+// Every kind of block, and the module that draws it.
+// @ts-check
+import { COURSE } from "../../course/course.js";
+import { whole } from "../../course/whole.js";
+import { attention } from "../../topics/attention/attention.js";
+import { byHand } from "../../topics/by_hand/by_hand.js";
+import { norms } from "../../topics/norms/norms.js";
+import { walkthrough } from "../../topics/walkthrough/walkthrough.js";
+import { schedule } from "../../topics/why/schedule.js";
+import { SHARED } from "../../ui/browser/blocks.js";
+import { picture, redrawn } from "../../ui/browser/pictures.js";
+
+export const KINDS = {
+  ...SHARED,
+  ...COURSE,
+  attention: picture(attention, true),
+  by_hand: picture(byHand),
+  norms: picture(norms),
+  schedule: picture(schedule),
+  walkthrough: picture(walkthrough),
+  whole: picture(redrawn(whole)),
+};

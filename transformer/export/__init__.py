@@ -1,0 +1,1 @@
+"""What can be taken away from the app: saved HTML, worksheets, and tables for a notebook."""

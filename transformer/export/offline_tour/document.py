@@ -1,0 +1,56 @@
+"""The tour of one run as a single HTML file, which needs no server and no network."""
+
+import base64
+import gzip
+import json
+from html import escape
+
+import numpy as np
+
+from transformer.analysis.bounds import Slots
+from transformer.catalogue import phrase
+from transformer.errors import InputError
+from transformer.export import assets
+from transformer.export.attention_file import credit
+from transformer.export.offline_tour.tour import StoredTour
+from transformer.running.model import Model
+from transformer.trace.trace import Trace
+from transformer.ui.context import PageContext
+
+MAX_TOKENS = 32
+MAX_MEGABYTES = 10
+WORDS = ("not_in_file", "no_arithmetic", "parameter")
+
+MAKING = Slots(2)
+
+
+def require_short(trace: Trace) -> None:
+    if (count := max(len(trace.source_ids), len(trace.target_ids))) > MAX_TOKENS:
+        raise InputError("too_long_to_take_home", count=count, limit=MAX_TOKENS)
+
+
+def tour_page(context: PageContext) -> str:
+    require_short(context.trace)
+    return context.once_a_run(document, context.model, context.language)
+
+
+def document(trace: Trace, model: Model, language: str) -> str:
+    about = credit(trace, language)
+    with MAKING.held(), np.errstate(all="ignore"):  # an edited pass may overflow
+        tour = StoredTour(trace, model, language).payload()
+        words = {key: phrase(f"offline_tour.{key}", language) for key in WORDS}
+        data = json.dumps(tour | {"credit": about, "pencil": not model.trained, "words": words}, separators=(",", ":"))
+        packed = base64.b64encode(gzip.compress(data.encode(), compresslevel=6, mtime=0)).decode()
+    page = assets.filled(
+        "export/offline_tour/tour.html",
+        language=language,
+        heading=escape(" · ".join(about.values())),
+        about=escape(phrase("offline_tour.about", language)),
+        opening=escape(phrase("offline_tour.opening", language)),
+        style=assets.STYLE + assets.text_of("export/offline_tour/tour.css"),
+        script=assets.SCRIPT,
+        data=packed,
+    )
+    if (size := len(page.encode()) / 1e6) >= MAX_MEGABYTES:
+        raise InputError("too_large_to_take_home", size=size, limit=MAX_MEGABYTES)
+    return page

@@ -1,0 +1,1 @@
+"""A worksheet and its answer key, made from a seed."""

@@ -1,1 +1,0 @@
-"""The experiments behind the pages: tensors in, tensors or DataFrames out. Free of Streamlit."""

@@ -1,0 +1,112 @@
+"""The attention view, and its place as values of the link."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+from transformer.analysis.heads import clearest_head
+from transformer.topics.attention import maps as view
+from transformer.topics.attention.layout import Entry, Layout, has_pieces, layout
+from transformer.trace.address import Head, attention_step
+from transformer.trace.arithmetic import total
+from transformer.trace.trace import Trace
+from transformer.ui import blocks, cell_explanation, naming
+from transformer.ui.context import PageContext
+from transformer.ui.digits import isolated
+from transformer.ui.panel import Payload
+
+
+def attention(context: PageContext) -> Iterator[blocks.Block]:
+    for action in context.actions_to("attention"):
+        context.params.write(**{name: action[name] for name in ("kind", "layer", "head", "token") if name in action})
+        if "hide" in action:
+            context.params.write(ends="hidden" if action["hide"] else None, why=None)
+        if "name" in action:
+            context.params.write(why=[action["name"], *action.get("index", ())])
+        elif "token" in action:
+            context.params.write(why=None)
+    selection, cell, lines = on_screen(context, read_place(context))
+    data = context.once_a_run(overview, selection.by_words)
+    heads = data["heads"] | view.opened(context.trace, selection.kind, selection.layer, selection.head)
+    yield blocks.view(
+        "attention",
+        "attention",
+        kinds=data["kinds"],
+        heads=heads,
+        selection=asdict(selection) | cell,
+        working=cell_explanation.working(context, lines),
+        run=context.fingerprint,
+        reveal=context.params.flag("_reveal"),
+    )
+    context.params.write(_reveal=None)
+
+
+def overview(trace: Trace, with_words: bool) -> Payload:
+    ahead = view.all_weights(trace) if view.weight_count(trace) <= view.SENT_AT_ONCE else {}
+    return {"kinds": view.overview(trace, with_words), "heads": ahead}
+
+
+def on_screen(
+    context: PageContext, selection: view.Selection
+) -> tuple[view.Selection, Payload, list[cell_explanation.Line]]:
+    """The chosen row, and the picked cell with its arithmetic. One that is not shown leaves the link too."""
+    trace, kind = context.trace, selection.kind
+    by_words = selection.by_words and has_pieces(trace, kind)
+    shown, has_vectors = layout(trace, kind, selection.hide, by_words), selection.head != view.MEAN and not by_words
+    token, picked, lines = selection.token, {}, []
+    for part, (step, head) in view.parts_of(trace, kind, selection.layer, max(selection.head, 0)).items():
+        if (cell := cell_explanation.picked(context, part, trace[step].shape[2:])) is None:
+            continue
+        row, is_of_a_row = _holding(shown.rows, cell[0]), part not in ("k", "v")
+        if has_vectors and (row or not is_of_a_row):
+            picked, lines = (
+                {"name": part, "index": cell},
+                [cell_explanation.cell_line(context, context.run, step, (0, head, *cell))],
+            )
+        elif part == "weights" and row and (column := _holding(shown.columns, cell[1])):
+            picked = {"name": part, "index": (row.tokens[0], column.tokens[0])}
+            lines = [_merged_line(context, step, selection.head, row, column)]
+        if picked and is_of_a_row:
+            token = cell[0]
+    token = _nearest_row(shown, token)
+    context.params.write(
+        token=token if token or "token" in context.params else None,
+        why=[picked["name"], *picked["index"]] if picked else None,
+    )
+    return replace(selection, token=token), picked, lines
+
+
+def _holding(entries: list[Entry], token: int) -> Entry | None:
+    return next((entry for entry in entries if token in entry.tokens), None)
+
+
+def _nearest_row(shown: Layout, token: int) -> int:
+    return next((row for row in shown.rows if row.tokens[-1] >= token), shown.rows[-1]).tokens[0]
+
+
+def _merged_line(context: PageContext, step: str, head: int, row: Entry, column: Entry) -> cell_explanation.Line:
+    """Summed over the key's pieces, and averaged over the query's pieces and, for a layer's mean, over its heads."""
+    trace = context.trace
+    heads = range(trace[step].shape[1]) if head == view.MEAN else [head]
+    cells = [(0, each, query, key) for each in heads for query in row.tokens for key in column.tokens]
+    if len(cells) == 1:
+        return cell_explanation.cell_line(context, context.run, step, cells[0])
+    summed, count = total(cell_explanation.operand(trace, step, cell) for cell in cells), len(heads) * len(row.tokens)
+    subject = f"{naming.symbol(trace.address(step))}[{isolated(row.label)}, {isolated(column.label)}]"
+    return cell_explanation.Line(subject, summed / count if count > 1 else summed, context.run)
+
+
+def read_place(context: PageContext) -> view.Selection:
+    """Until the visitor picks a head, it is the clearest one for the sentence, and the link names none."""
+    params, trace = context.params, context.trace
+    layers, clearest = trace.attention_layers(), context.once_a_run(clearest_head)
+    kind = params.choice("kind", list(layers), clearest.kind)
+    usual = clearest if kind == clearest.kind else Head(kind, 0, 0)
+    _, heads, queries, _ = trace[attention_step(kind, 0)].shape
+    return view.Selection(
+        kind,
+        params.number("layer", 0, layers[kind] - 1, usual.layer),
+        params.number("head", view.MEAN, heads - 1, usual.head),
+        params.number("token", 0, queries - 1),
+        params.choice("ends", ("shown", "hidden")) == "hidden",
+        params.flag("by_words"),
+    )

@@ -1,0 +1,117 @@
+"""Four experiments on a batch of sentences, at one norm of a trained model."""
+
+import copy
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.moved import Moved
+from transformer.model.batch import pad
+from transformer.model.network import Transformer
+from transformer.model.norms import Norm
+from transformer.running.model import record_batch
+from transformer.trace.address import Address
+from transformer.trace.operations import Normalize, Operation
+from transformer.trace.recorder import Recorder
+from transformer.trace.trace import Trace
+
+
+class Sentence(NamedTuple):
+    source: tuple[int, ...]
+    target: tuple[int, ...]
+
+
+class Enough(Exception):
+    """Ends a pass whose rest nobody will look at."""
+
+
+class Keeper:
+    """Keeps one norm's input and steps, and ends the pass there."""
+
+    def __init__(self, norm: Address) -> None:
+        self.norm = norm
+        self.kept: dict[str, Tensor] = {}
+
+    def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
+        if address.beside("") == self.norm:
+            self.kept[address.role] = value
+            if isinstance(operation, Normalize):
+                self.kept["input"] = operation.x
+            if address.role == "output":
+                raise Enough
+        return value
+
+
+@dataclass(frozen=True)
+class Findings:
+    recorded: dict[str, Tensor]  # input, mean, variance and output for the whole batch, in training mode
+    outputs: dict[str, Moved]  # by experiment: how the first sentence's output moved, [token, feature]
+
+
+def norms_of(trace: Trace) -> list[Address]:
+    return [step.address.beside("") for step in trace.steps.values() if isinstance(step.operation, Normalize)]
+
+
+def with_own_norms(network: Transformer, training: bool, count_padding: bool = False) -> Transformer:
+    """A copy that shares the weights, but whose norms have their own mode and running statistics. Dropout stays off."""
+
+    def private(module: torch.nn.Module) -> torch.nn.Module:
+        own = copy.copy(module)
+        own._modules = {name: private(child) for name, child in module.named_children()}
+        if isinstance(own, Norm):
+            own.training = training
+            own._buffers = {name: buffer.clone() for name, buffer in own.named_buffers()}
+            if count_padding:
+                own._forward_pre_hooks = own._forward_pre_hooks.copy()
+                own.register_forward_pre_hook(lambda _, given: (given[0], torch.ones_like(given[1]), *given[2:]))
+        return own
+
+    return cast(Transformer, private(network))
+
+
+@torch.inference_mode()
+def observe(network: Transformer, batch: Sequence[Sentence], norm: Address, padding: int = 0) -> dict[str, Tensor]:
+    keeper = Keeper(norm)
+    with suppress(Enough):
+        sources, targets = zip(*batch, strict=True)
+        network(pad(sources, padding), pad(targets, padding), Recorder(keeper))
+    return keeper.kept
+
+
+def explained(network: Transformer, batch: Sequence[Sentence]) -> Trace:
+    """The whole pass in training mode, recorded, so that its cells can be explained."""
+    private, (sources, targets) = with_own_norms(network, training=True), zip(*batch, strict=True)
+    return Trace(record_batch(private, pad(sources), pad(targets)), private)
+
+
+def in_decoder(norm: Address) -> Address:
+    return norm._replace(stack="decoder")
+
+
+def experiments(
+    network: Transformer, batch: Sequence[Sentence], stand_in: Sentence, norm: Address, padding: int
+) -> Findings:
+    """`batch[0]` is the person's own sentence. `stand_in` takes the place of the first batch-mate."""
+    mine, *mates = batch
+    length = len(mine.source if norm.stack == "encoder" else mine.target)
+    training = with_own_norms(network, training=True)
+    baseline = observe(training, batch, norm)
+
+    def moved(after: dict[str, Tensor]) -> Moved:
+        return Moved(baseline["output"][0, :length], after["output"][0, :length])
+
+    # The last target token becomes the end token. The causal mask hides it from all before it.
+    altered = mine._replace(target=(*mine.target[:-1], mine.source[-1]))
+    before, after = (observe(training, [first, *mates], in_decoder(norm))["output"] for first in (mine, altered))
+    outputs = {
+        "mate": moved(observe(training, [mine, stand_in, *mates[1:]], norm)),
+        "padding_left_out": moved(observe(training, batch, norm, padding)),
+        "padding_counted": moved(observe(with_own_norms(network, True, count_padding=True), batch, norm, padding)),
+        "inference": moved(observe(network, batch, norm)),
+        "future": Moved(*(each[0, : max(len(mine.target) - 1, 1)] for each in (before, after))),
+    }
+    return Findings(baseline, outputs)

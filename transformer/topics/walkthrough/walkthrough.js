@@ -1,0 +1,122 @@
+// The walkthrough: the diagram, the controls, and one step. See screen.py for its data.
+import { arithmetic } from "../../ui/browser/arithmetic.js";
+import { bars } from "../../ui/browser/bars.js";
+import { chips } from "../../ui/browser/chips.js";
+import { drawDiagram } from "./diagram.js";
+import { button, clamp, html, typeset } from "../../ui/browser/dom.js";
+import { downloadMenu } from "../../ui/browser/downloads.js";
+import { uncover } from "../../ui/browser/matrix.js";
+import { panels } from "../../ui/browser/panels.js";
+import { pageLink } from "../../ui/browser/prose.js";
+import { reading } from "./reading.js";
+import { slide } from "./slide.js";
+import { withTerms } from "../../ui/browser/terms.js";
+import { toolbar } from "./toolbar.js";
+import { say } from "../../ui/browser/words.js";
+
+const BARS_WIDTH = 280;
+const PHONE = 520;
+const LONGEST_TRAIL = 200;
+
+// A caption is a tensor's name and shape, and then its head.
+function withoutCode(scene) {
+  const unnamed = (item) => (item.caption ? { ...item, caption: item.caption.split(" · ")[1] ?? "" } : item);
+  return { ...scene, source: null, panels: scene.panels.map(unnamed) };
+}
+
+function introduction(data, send, app) {
+  const { scene, siblings, step, attempt, experiment } = data;
+  const saving = downloadMenu(say("slide"), () => data.whereabouts, () => slide(data));
+  const sibling = (each) =>
+    button(`sibling-${each.step}`, each.label, () => send({ step: each.step }), { class: each.role, "aria-pressed": String(each.step === step) });
+  return [
+    html("div", { class: "row heading" }, html("h3", {}, scene.title), siblings.length > 1 && html("div", { class: "chips row" }, siblings.map(sibling)), saving),
+    html("p", {}, withTerms(scene.text)),
+    attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), attempt, " ", experiment && pageLink(app, experiment.page, experiment.values, {}, experiment.label)),
+    scene.formula && html(
+      "div", { class: "row definition" },
+      scene.formula.length > 0 && html("span", { class: "formula" }, scene.formula.map(([text, role]) => html("span", { class: role }, typeset(text)))),
+      scene.source && html("code", {}, html("small", {}, `${scene.source.file}:${scene.source.line}`), scene.source.code),
+    ),
+    scene.reading && reading(scene.reading, send),
+  ];
+}
+
+// Number boxes that reach any cell, also those outside the part of a large matrix that is shown.
+function cellPicker(panel, send) {
+  const box = (axis) => {
+    const input = html("input", {
+      type: "number", min: 0, max: axis.total - 1, value: panel.index[axis.dimension], "data-id": `cell-${axis.dimension}`,
+      onchange() {
+        const entry = clamp(Math.round(input.valueAsNumber) || 0, 0, axis.total - 1);
+        send({ name: panel.name, index: panel.index.with(axis.dimension, entry) });
+      },
+    });
+    return html("label", {}, axis.name, input);
+  };
+  return [panel.rows, panel.columns].filter((axis) => axis.name).map(box);
+}
+
+function working(data, width, height, send, app) {
+  const { scene } = data;
+  const onPick = (name, index) => send({ name, index, ...(name !== data.step && { history: true }) });
+  const options = { width, height, keepDigits: data.pencil, onPick };
+  if (scene.fed) {
+    const { labels, position, next } = scene.fed;
+    const outcome = html("span", { class: "outcome" }, say("comes_next"), html("b", {}, next));
+    const candidates = bars(scene.candidates, BARS_WIDTH, (token) => onPick("probabilities", [0, position, token]));
+    return [
+      chips({ title: say("fed_so_far"), labels, position, dimAfter: position }, (written) => send({ written }), outcome),
+      html("div", { class: "row top" }, panels(scene.panels, { ...options, width: width < PHONE ? width : width - BARS_WIDTH - 24 }), candidates),
+    ];
+  }
+  const follow = (action) => send(action.name ? { ...action, history: true } : action);
+  const back = data.back && button("back", say("back", { step: data.back }), () => send({ back: true }), { class: "primary" });
+  const onward = data.onward && button("onward", data.onward.label, () => app.go(data.onward.page, data.onward.values), { class: "primary" });
+  const hint = html("span", { class: scene.note ? "note" : "hint" }, scene.note || say("follow_hint"));
+  return [
+    scene.quote && html("p", { class: "quote" }, scene.quote),
+    panels(scene.panels, options),
+    arithmetic(scene.arithmetic, data.whole, follow, back, onward, cellPicker(scene.panels.at(-1), send), hint),
+  ];
+}
+
+const cellOf = ({ step, scene }) => `${step} ${scene.fed?.position ?? scene.panels.at(-1).index}`;
+
+export function walkthrough(root, act, app) {
+  let shown;
+  let followedFrom = []; // cells
+  function send(action) {
+    if (action.history) followedFrom = [...followedFrom.slice(-LONGEST_TRAIL), cellOf(shown)];
+    else if (action.move || "seek" in action || action.step) followedFrom = [];
+    act(action);
+  }
+  const controls = toolbar(send);
+  const map = html("nav", { class: "diagram", "aria-label": say("architecture") });
+  const stage = html("div", { class: "stage" });
+  root.append(html("div", { class: "walkthrough" }, map, html("div", { class: "main" }, controls.element, stage)));
+
+  // A new step is read from its title. One that the visitor comes back to shows the cell that they left.
+  function bringIntoSight(data) {
+    const outline = stage.querySelector("svg.result .selected");
+    if (outline && followedFrom.includes(cellOf(data))) return uncover(outline);
+    const coveredTo = data.guided ? 0 : controls.element.getBoundingClientRect().bottom;
+    if (stage.querySelector("h3").getBoundingClientRect().top < coveredTo - 1) root.scrollIntoView();
+  }
+
+  return (sent, pending) => {
+    const data = sent.code ? sent : { ...sent, scene: withoutCode(sent.scene) };
+    root.classList.toggle("guided", Boolean(data.guided));
+    controls.update(data, pending.length === 0);
+    drawDiagram(map, data, send);
+    stage.replaceChildren(html("div", {}, introduction(data, send, app)));
+    const { width, bottom: onScreen } = stage.getBoundingClientRect();
+    const frame = root.closest(".glass");
+    const bottom = onScreen - frame.getBoundingClientRect().top + Number(frame.dataset.below ?? 0); // however far the page is scrolled
+    const labelsAndArithmetic = 169 + 26 * clamp(data.scene.arithmetic?.length ?? 1, 1, 5);
+    stage.append(html("div", {}, working(data, width, clamp(innerHeight - bottom - labelsAndArithmetic, width < PHONE ? 210 : 170, 420), send, app)));
+    root.dataset.step = data.step;
+    if (shown && shown.step !== data.step) queueMicrotask(() => queueMicrotask(() => bringIntoSight(data))); // after the matrices have scrolled
+    shown = data;
+  };
+}

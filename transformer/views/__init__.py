@@ -1,1 +1,0 @@
-"""What the browser draws, as plain data, and the scripts that draw it. Free of Streamlit."""
