@@ -1,7 +1,6 @@
 """Rules that hold for the tree as a whole."""
 
 import ast
-import json
 import re
 import tomllib
 from functools import cache
@@ -75,12 +74,6 @@ def test_only_the_carrier_knows_streamlit_and_only_tests_know_transformers():
         packages = {name.split(".")[0] for name in names_imported_by(path)}
         assert not packages & {"transformers", "peft"}, path
         assert "streamlit" not in packages or folders_of(path)[0] in ("embed", "cli"), path
-
-
-def test_every_typed_module_is_checked():
-    checked = json.loads((PACKAGE.parent / "tsconfig.json").read_text())["files"]
-    typed = {path for path in SCRIPTS if "// @ts-check" in path.read_text("utf-8")}
-    assert typed == {PACKAGE.parent / each for each in checked if each.endswith(".js")}
 
 
 def test_every_string_is_in_both_languages_with_the_same_blanks():

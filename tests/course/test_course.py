@@ -18,7 +18,7 @@ from transformer.topics.walkthrough.walk import TOUR
 def words_of(screen):
     """All the prose below the bar."""
     found = []
-    for block in screen.blocks[screen.blocks.index(screen.blocks[-1]) :]:
+    for block in screen.blocks[screen.blocks.index(screen.answer["body"]) :]:
         if block["kind"] in ("text", "heading"):
             found.append(block["text"])
         elif block["kind"] == "walkthrough":

@@ -19,7 +19,7 @@ def said(**link):
         screen = Screen("course", stop=stop, **link)
         fields = [block["key"] for block in screen.blocks if block.get("key", "").startswith("_answer")]
         screen = screen.then(**{f"{field}-shown": "on" for field in fields})
-        body = screen.blocks[screen.blocks.index(screen.blocks[-1]) :]
+        body = screen.blocks[screen.blocks.index(screen.answer["body"]) :]
         words += [each for block in body for each in [block.get("text", ""), *block.get("titles", [])]]
     return " ".join(words)
 

@@ -35,7 +35,7 @@ class Card:
         self.options = [option for option, _ in self.entry.get("options", [])]
 
     def inside(self, screen):
-        return list(flattened([next(block for block in screen.blocks if block.get("key") == self.name)]))
+        return list(flattened({"body": next(block for block in screen.blocks if block.get("key") == self.name)}))
 
     @property
     def table(self):

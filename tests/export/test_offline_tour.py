@@ -21,7 +21,7 @@ from transformer.ui.url_state import UrlState
 
 
 def stored_in(page):
-    return json.loads(gzip.decompress(base64.b64decode(re.search(r'mount\(.*, "(.*)"\);', page)[1])))
+    return json.loads(gzip.decompress(base64.b64decode(re.search(r'Glass.showTour\(.*, "(.*)"\);', page)[1])))
 
 
 def in_words(pieces):

@@ -100,7 +100,7 @@ def test_white_space_in_an_output_can_be_seen():
 
 def test_a_beam_below_greedy_is_explained(monkeypatch):
     assert "below greedy" not in Screen("decoding", part="beam").words
-    monkeypatch.setattr(decoding, "search", lambda model, text, width: BeamSearch(Branch((5, 2), -width), []))
+    monkeypatch.setattr(decoding, "search", lambda model, text, width: BeamSearch(Branch((5, 2 + width), -width), []))
     assert "below greedy" in Screen("decoding", part="beam").words
 
 
