@@ -1,4 +1,4 @@
-"""A hundred visitors on one server on loopback, for five minutes, against one visitor alone."""
+"""A class on one server on loopback for five minutes, and then its bursts. Arguments: seconds, visitors."""
 
 import gc
 import random
@@ -14,7 +14,7 @@ from benchmarks.harness import Server, serving
 from benchmarks.interaction import LONG
 from benchmarks.visitor import Sighting, Visitor, foreign
 
-VISITORS, TEACHERS = 100, 10
+TEACHERS = 10
 STEPS_A_MODEL = 10
 THINKING = (2.0, 6.0)  # seconds between one person's actions
 WHO, WHAT = ("I", "We", "They", "You"), ("have", "want", "bought", "saw", "need", "sold")
@@ -110,13 +110,13 @@ def p95(reports: list[Report]) -> float:
     return 1000 * quantiles([seconds for report in reports for seconds in report.steps], n=20)[-1]
 
 
-def main(seconds: float) -> int:
+def main(seconds: int = 300, visitors: int = 150) -> int:
     gc.freeze()  # or the visitors' own pauses would be counted as the server's
-    with serving() as server, ThreadPoolExecutor(VISITORS) as pool:
-        alone = student(server, VISITORS, 40, pace=15)  # quicker, for enough steps to rank
+    with serving() as server, ThreadPoolExecutor(visitors) as pool:
+        alone = student(server, visitors, 40, pace=15)  # quicker, for enough steps to rank
         print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.1f} ms", flush=True)
         running = [
-            pool.submit(teacher if each < TEACHERS else student, server, each, seconds) for each in range(VISITORS - 1)
+            pool.submit(teacher if each < TEACHERS else student, server, each, seconds) for each in range(visitors - 1)
         ]
         running.append(pool.submit(heavy_user, server, seconds))
         memory = []
@@ -131,7 +131,7 @@ def main(seconds: float) -> int:
 
     steps = sorted(each for report in reports for each in report.steps)
     actions = sum(report.actions for report in reports)
-    print(f"{VISITORS} visitors: {actions} actions, {len(sightings)} token rows, {len(errors)} errors {errors[:5]}")
+    print(f"{visitors} visitors: {actions} actions, {len(sightings)} token rows, {len(errors)} errors {errors[:5]}")
     print(f"a step: 95th percentile {p95(reports):.1f} ms = {p95(reports) / p95([alone]):.1f}x (target 250 ms)")
     print(f"a step: median {1000 * steps[len(steps) // 2]:.0f} ms, slowest {1000 * steps[-1]:.0f} ms")
     print(f"memory in MB, at each tenth of the run: {memory} (target 2000)")
@@ -139,4 +139,4 @@ def main(seconds: float) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(float(sys.argv[1]) if len(sys.argv) > 1 else 300))
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,20 +1,22 @@
-"""Models at a snapshot, or after a visitor's lessons. One that is forgotten is made again from its link."""
+"""Models at a snapshot, or after a visitor's training steps. One that is forgotten is made again from its link."""
 
 import threading
 from dataclasses import replace
+from functools import reduce
 
 from cachetools import LRUCache
 
 from transformer.analysis.teaching import FineTunedModel, taught
 from transformer.checkpoints.loading import load
 from transformer.embed.result_cache import RESULTS
+from transformer.embed.turns import InProgress
 from transformer.running.model import Model
 from transformer.running.run import GradientStep
 
-MAX_BYTES = 200_000_000
-MAX_MODELS = 40
+MAX_BYTES = 460_000_000
+MAX_MODELS = 48  # of the bundled size: 40 students, the snapshots, and two to spare
 
-Key = tuple[Model, int | None, tuple[GradientStep, ...]]  # the model as shipped, a snapshot, and the lessons since
+Key = tuple[Model, int | None, tuple[GradientStep, ...]]  # the model as shipped, a snapshot, and the steps since
 
 
 class FineTunedCache(LRUCache[Key, FineTunedModel]):
@@ -24,7 +26,7 @@ class FineTunedCache(LRUCache[Key, FineTunedModel]):
             return min(max(4 * fine_tuned.model.size, max_bytes // max_count), max_bytes)
 
         super().__init__(max_bytes, share)
-        self.lock = threading.Lock()
+        self.lock, self.in_progress = threading.Lock(), InProgress()
 
     def popitem(self) -> tuple[Key, FineTunedModel]:
         key, fine_tuned = super().popitem()
@@ -36,29 +38,28 @@ class FineTunedCache(LRUCache[Key, FineTunedModel]):
             for key in [key for key in self if key[0].network is shipped.network]:
                 RESULTS.forget(self.pop(key).model)
 
-    def after(self, shipped: Model, snapshot: int | None, gradient_steps: tuple[GradientStep, ...]) -> FineTunedModel:
-        """It goes on from the longest run of these lessons that it still has."""
-        if snapshot is None and not gradient_steps:
+    def after(self, shipped: Model, snapshot: int | None, steps: tuple[GradientStep, ...]) -> FineTunedModel:
+        if snapshot is None and not steps:
             return FineTunedModel(shipped)
-        key = (shipped, snapshot, gradient_steps)
+        with self.in_progress(key := (shipped, snapshot, steps)):
+            with self.lock:
+                if key in self:
+                    return self[key]
+            made = self._made(*key)
+            with self.lock:
+                if steps[:-1] and (outgrown := self.pop((shipped, snapshot, steps[:-1]), None)):
+                    RESULTS.forget(outgrown.model)  # or it would crowd out another visitor's latest
+                self[key] = made
+            return made
+
+    def _made(self, shipped: Model, snapshot: int | None, steps: tuple[GradientStep, ...]) -> FineTunedModel:
+        """It goes on from the longest run of these steps that is still cached."""
+        if not steps:
+            network = load(shipped.folder or shipped.name, snapshot=snapshot).network
+            return FineTunedModel(replace(shipped, network=network))
         with self.lock:
-            if key in self:
-                return self[key]
-            done = max(
-                (n for n in range(len(gradient_steps)) if (shipped, snapshot, gradient_steps[:n]) in self), default=0
-            )
-        if gradient_steps:
-            fine_tuned = self.after(shipped, snapshot, gradient_steps[:done])
-            for step in gradient_steps[done:]:
-                fine_tuned = taught(fine_tuned, step)
-        else:
-            fine_tuned = FineTunedModel(
-                replace(shipped, network=load(shipped.folder or shipped.name, snapshot=snapshot).network)
-            )
-        with self.lock:
-            if gradient_steps[:-1] and (outgrown := self.pop((shipped, snapshot, gradient_steps[:-1]), None)):
-                RESULTS.forget(outgrown.model)  # or it would crowd out another visitor's latest
-            return self.setdefault(key, fine_tuned)
+            done = max((count for count in range(len(steps)) if (shipped, snapshot, steps[:count]) in self), default=0)
+        return reduce(taught, steps[done:], self.after(shipped, snapshot, steps[:done]))
 
 
 FINE_TUNED = FineTunedCache(MAX_BYTES, MAX_MODELS)

@@ -9,6 +9,7 @@ import pandas as pd
 import torch
 from cachetools import LRUCache
 
+from transformer.embed.turns import InProgress
 from transformer.running.model import Model
 
 MAX_RESULT_BYTES = 350_000_000
@@ -42,9 +43,13 @@ class ResultCache:
         self.usual = LRUCache[Any, Any](max_bytes, getsizeof=lambda entry: max(entry[1], max_bytes / max_count))
         self.large = LRUCache[Any, Any](1)
         self.forgotten = WeakValueDictionary[int, Any]()  # by id; a request may still be working with one
-        self.lock = threading.Lock()
+        self.lock, self.in_progress = threading.Lock(), InProgress()
 
     def get(self, key: tuple[Any, ...], compute: Callable[[], Result], may_be_large: bool = False) -> Result:
+        with self.in_progress(key):
+            return self._get(key, compute, may_be_large)
+
+    def _get(self, key: tuple[Any, ...], compute: Callable[[], Result], may_be_large: bool) -> Result:
         with self.lock:
             entry = self.usual.get(key) or self.large.get(key)
             if entry is None and may_be_large:

@@ -7,8 +7,17 @@ from functools import cached_property
 from transformer.catalogue import phrase
 from transformer.embed.files import file_of
 from transformer.embed.model_store import ServerModels
-from transformer.embed.requests import AssetRequest, FileRequest, PrefetchRequest, Reply, Request, ViewState, decoded
+from transformer.embed.requests import (
+    AssetRequest,
+    FileRequest,
+    PrefetchRequest,
+    Reply,
+    ScreenRequest,
+    ViewState,
+    decoded,
+)
 from transformer.embed.screen import Bar, respond
+from transformer.embed.turns import turn_of
 from transformer.errors import InputError
 from transformer.export import assets
 from transformer.trace.trace import Trace
@@ -31,16 +40,18 @@ class View:
     def reply(self, text: str, language: str) -> tuple[Reply, bytes]:
         """`language` is for an error. A fault of ours is logged, and leaves the screen as it was."""
         try:
-            return self._reply(decoded(text))
+            request = decoded(text)
+            if isinstance(request, AssetRequest):
+                return Reply(), assets.gzipped(request.name)
+            with turn_of(request.run):
+                return self._reply(request)
         except InputError as error:
             return Reply(error=error.message(language)), b""
         except Exception as error:
             logging.getLogger(__name__).exception("A request failed")
             return Reply(error=phrase("errors.request_failed", language, reason=type(error).__name__)), b""
 
-    def _reply(self, request: Request) -> tuple[Reply, bytes]:
-        if isinstance(request, AssetRequest):
-            return Reply(), assets.gzipped(request.name)
+    def _reply(self, request: ScreenRequest | PrefetchRequest | FileRequest) -> tuple[Reply, bytes]:
         models = self._showing_trace if self.trace is not None and request.page == self.start.page else self.models
         if isinstance(request, FileRequest):
             content = file_of(request, models)

@@ -2,9 +2,11 @@
 
 import gzip
 import json
-from functools import lru_cache
+import threading
 from importlib.resources import files
 from pathlib import Path
+
+from cachetools import LRUCache, cached
 
 from transformer.catalogue import ENTRIES, LANGUAGES
 from transformer.course import glossary
@@ -36,7 +38,7 @@ _BUNDLE = text_of("glass.bundle.js")  # `npm run build` makes it from our script
 SCRIPT = f"const FROM_PYTHON = {as_script(_DATA)};\n{_BUNDLE}export default Glass;"
 
 
-@lru_cache(2)
+@cached(LRUCache(2), condition=threading.Condition())
 def gzipped(name: str) -> bytes:
     plotly = files("plotly") / "package_data" / "plotly.min.js"
     return gzip.compress(plotly.read_bytes() if name == "plotly.js" else SCRIPT.encode(), compresslevel=6)

@@ -4,7 +4,7 @@
 import { html } from "../../ui/browser/dom.js";
 import { say } from "../../ui/browser/words.js";
 
-const SLOW = 6000;
+const SLOW = 4000;
 const LONGEST_REQUEST = 256_000;
 
 /** @type {Promise<any> | undefined} */

@@ -3,11 +3,11 @@
 import base64
 import gzip
 import json
+import threading
 from html import escape
 
 import numpy as np
 
-from transformer.analysis.bounds import Slots
 from transformer.catalogue import phrase
 from transformer.errors import InputError
 from transformer.export import assets
@@ -21,7 +21,7 @@ MAX_TOKENS = 32
 MAX_MEGABYTES = 10
 WORDS = ("not_in_file", "no_arithmetic", "parameter")
 
-MAKING = Slots(2)
+_one_at_a_time = threading.Lock()
 
 
 def require_short(trace: Trace) -> None:
@@ -36,7 +36,7 @@ def tour_page(context: PageContext) -> str:
 
 def document(trace: Trace, model: Model, language: str) -> str:
     about = credit(trace, language)
-    with MAKING.held(), np.errstate(all="ignore"):  # an edited pass may overflow
+    with _one_at_a_time, np.errstate(all="ignore"):  # an edited pass may overflow
         tour = StoredTour(trace, model, language).payload()
         words = {key: phrase(f"offline_tour.{key}", language) for key in WORDS}
         data = json.dumps(tour | {"credit": about, "pencil": not model.trained, "words": words}, separators=(",", ":"))

@@ -1,0 +1,55 @@
+"""Work in progress is shared, and large work waits its turn."""
+
+import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from transformer.embed import fine_tuned_cache, result_cache, view
+from transformer.embed.show import view_of
+from transformer.running.run import GradientStep
+
+
+def all_at_once(work, count=8):
+    barrier = threading.Barrier(count)
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(lambda number: (barrier.wait(), work(number))[1], range(count)))
+
+
+def test_a_result_is_computed_once_however_many_ask():
+    cache, calls = result_cache.ResultCache(1000, 10), []
+
+    def compute():
+        calls.append(time.sleep(0.05))
+        return "result"
+
+    assert (all_at_once(lambda _: cache.get(("key",), compute)), len(calls)) == (["result"] * 8, 1)
+
+
+def test_forty_students_each_pay_for_one_step_and_a_shared_model_is_made_once(model, monkeypatch):
+    taken = []
+    monkeypatch.setattr(fine_tuned_cache, "taught", lambda before, step: taken.append(time.sleep(0.001)) or before)
+    cache = fine_tuned_cache.FineTunedCache(fine_tuned_cache.MAX_BYTES, fine_tuned_cache.MAX_MODELS)
+    for count in (1, 2, 3):
+        for student in range(40):
+            cache.after(model, None, (GradientStep("猫", str(student), 0.01),) * count)
+    assert len(taken) == 3 * 40
+    all_at_once(lambda _: cache.after(model, None, (GradientStep("猫", "shared", 0.01),) * 20))
+    assert len(taken) == 3 * 40 + 20
+
+
+def test_long_texts_are_answered_one_at_a_time_and_short_ones_together(monkeypatch):
+    inside, most = set(), []
+
+    def respond(*_):
+        inside.add(threading.get_ident())
+        time.sleep(0.05)
+        most.append(len(inside))
+        inside.remove(threading.get_ident())
+
+    monkeypatch.setattr(view, "respond", respond)
+    for text, is_alone in [("猫" * 100, True), ("猫", False)]:
+        most.clear()
+        request = json.dumps({"kind": "screen", "page": "attention", "run": {"text": text}})
+        all_at_once(lambda _, request=request: view_of("course", {}, None).reply(request, "en"))
+        assert (len(most), max(most) == 1) == (8, is_alone)
