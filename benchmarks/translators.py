@@ -12,7 +12,7 @@ import numpy as np
 
 import transformer
 from transformer.checkpoints.loading import BUNDLED_FOLDER, TWINS
-from transformer.topics.norms.on_sentences_math import with_own_norms
+from transformer.running.batches import with_own_norms
 from transformer.training.batches import dealt_at_random, length_batches, mean_loss
 from transformer.training.corpus import Pair, read_pairs
 from transformer.training.examples import Examples, spelled

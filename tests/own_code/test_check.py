@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
+from transformer.views.course.path import STOPS
 
 import transformer
 from tests.own_code.families import FAMILIES, PAD, tiny
@@ -19,7 +20,6 @@ from transformer.model.config import Config
 from transformer.model.network import Transformer
 from transformer.own_code import findings
 from transformer.own_code.checks import state
-from transformer.views.course.path import STOPS
 
 
 def kinds(found):

@@ -1,6 +1,7 @@
 """A network with its vocabulary: it reads text, writes tokens, and records the pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from transformer.errors import InputError
 from transformer.model.batch import Batch, pad
 from transformer.model.config import Config
 from transformer.model.network import Transformer, probabilities
-from transformer.running import answers, attribution, learning, patching
+from transformer.running import answers, attribution, batches, learning, patching
 from transformer.running.answers import Answers, Target, Word
 from transformer.running.decoding import GREEDY, MAX_BEAMS, Sampling, beam_search, require, sample
 from transformer.running.notes import Note
@@ -131,8 +132,7 @@ class Model:
             new = self.write(source, given, edits, sampling, beams, limit, picks)
         else:
             new = self.read_target(target, given)
-        finished = bool(new) and new.ids[-1] in self.vocabulary.ends
-        fed = given + (new[:-1] if finished else new)
+        fed = self.fed(given, new)
 
         network, right = self.network, Tokens()
         if backward:
@@ -143,13 +143,55 @@ class Model:
             steps = self.differentiable.record(source.ids, fed.ids, edits, scored)
         else:
             steps = record(network, source.ids, fed.ids, edits)
-        following = (given + new)[1:]
+        transcript = self.transcript(text, source, given, new, target is not None, steps)
+        return self.trace(steps, network, [replace(transcript, answers=right)])
+
+    def run_batch(
+        self, texts: Iterable[str], targets: Iterable[Target | None] | None = None, training: bool = False
+    ) -> Trace:
+        """One padded pass over them all. `training` is BatchNorm's mode in that pass, and not while generating."""
+        texts = batches.listed("texts", texts)
+        wanted = [None] * len(texts) if targets is None else batches.listed("targets", targets)
+        if not texts or len(wanted) != len(texts):
+            raise InputError("texts_and_targets" if texts else "empty_batch", texts=len(texts), targets=len(wanted))
+        batches.require_recordable(self.config, len(texts), 1)
+        read = self.read_batch(texts)
+        batches.require_recordable(self.config, len(texts), max(len(source or given) for source, given in read))
+        new: dict[int, Tokens] = {}
+        for row, target in enumerate(wanted):
+            with _in_row("targets", row):
+                new |= {} if target is None else {row: self.read_target(target, read[row][1])}
+        free = [row for row, target in enumerate(wanted) if target is None]
+        new.update(zip(free, self.write_batch([read[row] for row in free]), strict=True))
+
+        sources = [source.ids for source, _ in read]
+        fed = [self.fed(given, new[row]).ids for row, (_, given) in enumerate(read)]
+        batches.require_recordable(self.config, len(texts), max(map(len, sources + fed)))
+        network = batches.with_own_norms(self.network, training=True) if training else self.network
+        steps = record_batch(network, pad(sources) if sources[0] else None, pad(fed) if fed[0] else None)
+        transcripts = [
+            self.transcript(text, *read[row], new[row], wanted[row] is not None, steps, row)
+            for row, text in enumerate(texts)
+        ]
+        return self.trace(steps, network, transcripts)
+
+    def fed(self, given: Tokens, new: Tokens) -> Tokens:
+        """What the decoder reads: nothing follows an end token, so that is left out."""
+        return given + (new[:-1] if new and new.ids[-1] in self.vocabulary.ends else new)
+
+    def transcript(
+        self, text: str, source: Tokens, given: Tokens, new: Tokens, forced: bool, steps: dict[str, Step], row: int = 0
+    ) -> Transcript:
+        fed, following = self.fed(given, new), (given + new)[1:]
+        finished = len(fed) < len(given) + len(new)
         if fed and not finished and "probabilities" in steps:
-            following += self.vocabulary.tokens([int(steps["probabilities"].value[0, -1].argmax())], fed.ids)
-        output = self.spell(new.ids) if fed else self.fill_masks(source, steps)
-        forced = target is not None and bool(fed)
-        transcript = Transcript(self.name, text, output, source, fed, following, len(given), forced, finished, right)
-        trace = Trace(steps, network, transcript, self.vocabulary, partial(read_out, network))
+            likeliest = steps["probabilities"].value[row, len(fed) - 1].argmax()
+            following += self.vocabulary.tokens([int(likeliest)], fed.ids)
+        output = self.spell(new.ids) if fed else self.fill_masks(source, steps, row)
+        return Transcript(self.name, text, output, source, fed, following, len(given), forced and bool(fed), finished)
+
+    def trace(self, steps: dict[str, Step], network: Transformer, transcripts: list[Transcript]) -> Trace:
+        trace = Trace(steps, network, transcripts, self.vocabulary, partial(read_out, network))
         trace.model = self
         return trace
 
@@ -253,12 +295,19 @@ class Model:
         start = self.vocabulary.start
         return tokens, self.vocabulary.tokens([start]) if self.config.decoder_layers and start is not None else Tokens()
 
+    def read_batch(self, texts: Sequence[str]) -> list[tuple[Tokens, Tokens]]:
+        read = []
+        for row, text in enumerate(texts):
+            with _in_row("texts", row):
+                read.append(self.read(text))
+        return read
+
     def read_target(self, target: str | Sequence[int], given: Tokens) -> Tokens:
         if not self.config.decoder_layers:
             raise InputError("no_decoder", model=self.name)
         new = answers.tokens_of(self.config, self.vocabulary, target, given.ids)
         ended = bool(new) and new.ids[-1] in self.vocabulary.ends
-        self.within_limit(given + (new[:-1] if ended else new))
+        self.within_limit(self.fed(given, new))
         return (
             new + self.vocabulary.tokens(self.vocabulary.ends[:1]) if self.config.encoder_layers and not ended else new
         )
@@ -298,22 +347,33 @@ class Model:
                 new += sample(predict, prefix, ends, limit - len(new), sampling)
         return self.vocabulary.tokens(new, given.ids)
 
+    def write_batch(self, read: Sequence[tuple[Tokens, Tokens]]) -> list[Tokens]:
+        """What `write` gives for each, greedily, but computed in batches."""
+        if not self.config.decoder_layers or self.network.output is None:
+            return [Tokens() for _ in read]
+        prompts = [batches.Prompt(source.ids, given.ids, self.room(source, given)) for source, given in read]
+        written = batches.greedy(self.network, prompts, self.vocabulary.ends)
+        return [self.vocabulary.tokens(new, prompt.given) for new, prompt in zip(written, prompts, strict=True)]
+
     def translate(self, text: str) -> str:
         """The greedy output, with nothing recorded."""
         return self.spell(self.write(*self.read(text)).ids)
+
+    def translate_batch(self, texts: Iterable[str]) -> list[str]:
+        return [self.spell(new.ids) for new in self.write_batch(self.read_batch(batches.listed("texts", texts)))]
 
     def spell(self, ids: Sequence[int]) -> str:
         """A continuation keeps its leading space, so that it can be joined to its prompt."""
         text = self.vocabulary.outputs.decode(ids)
         return text.strip() if self.config.encoder_layers else text
 
-    def fill_masks(self, source: Tokens, steps: dict[str, Step]) -> str:
+    def fill_masks(self, source: Tokens, steps: dict[str, Step], row: int = 0) -> str:
         if self.config.gives_one_score:
-            return f"{steps['logits'].value.item():.4f}"
-        return self.spell(self.chosen(source, steps)) if "logits" in steps else ""
+            return f"{steps['logits'].value[row].item():.4f}"
+        return self.spell(self.chosen(source, steps, row)) if "logits" in steps else ""
 
-    def chosen(self, source: Tokens, steps: dict[str, Step]) -> list[int]:
-        return steps["logits"].value[0, self.answering(source)].argmax(dim=-1).tolist()
+    def chosen(self, source: Tokens, steps: dict[str, Step], row: int = 0) -> list[int]:
+        return steps["logits"].value[row, self.answering(source)].argmax(dim=-1).tolist()
 
     def answering(self, source: Tokens) -> list[int]:
         """Where a model with no decoder gives its answer: at its masks; a classifier at the first token; a tagger at
@@ -323,6 +383,14 @@ class Model:
             return [position for position, is_control in enumerate(source.control) if not is_control]
         masks = [position for position, token in enumerate(source.ids) if token == self.vocabulary.mask]
         return [0] if self.config.classes else masks
+
+
+@contextmanager
+def _in_row(name: str, row: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError("in_batch", name=name, row=row, reason=error) from error
 
 
 def record(network: Transformer, source: Sequence[int], target: Sequence[int], edits: Edits | None) -> dict[str, Step]:

@@ -48,6 +48,13 @@ class KeyValueCache(Editor):
             self.own[address] = own
         return whole
 
+    def of_rows(self, rows: list[int], count: int) -> "KeyValueCache":
+        """For the next pass, in a batch of `count` different sentences, of which these go on."""
+        whole = dict(self.shared)
+        for address, own in self.own.items():
+            whole[address] = torch.cat([whole[address], own], dim=2)
+        return KeyValueCache(whole if len(rows) == count else {at: each[rows] for at, each in whole.items()}, {}, None)
+
 
 def next_logits(
     network: Transformer, prefixes: Sequence[Sequence[int]], memory: Memory | None, record: Recorder = OFF

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -18,7 +19,7 @@ from transformer.trace.operations.base import Axes, Operation, Reader
 from transformer.trace.recorder import Step
 from transformer.trace.transcript import Transcript
 
-FORMAT = 2  # 1 has no "answers" in its transcript
+FORMAT = 3  # 1 and 2 have a single "transcript", and 1 has no "answers" in it
 METADATA_KEY = "glass_transformer_trace"
 
 
@@ -36,15 +37,15 @@ class Stored(Operation):
         raise InputError("stored_trace")
 
 
-def to_bytes(steps: dict[str, Step], axes_of: Callable[[str], Axes], transcript: Transcript) -> bytes:
+def to_bytes(steps: dict[str, Step], axes_of: Callable[[str], Axes], transcripts: list[Transcript]) -> bytes:
     listed = [{"name": name, "axes": axes_of(name), "edited": step.edited} for name, step in steps.items()]
-    metadata = json.dumps({"format": FORMAT, "transcript": asdict(transcript), "steps": listed})
+    metadata = json.dumps({"format": FORMAT, "transcripts": [*map(asdict, transcripts)], "steps": listed})
     # Copies, because steps may share memory and safetensors refuses that.
     tensors = {name: step.value.clone(memory_format=torch.contiguous_format) for name, step in steps.items()}
     return safetensors.torch.save(tensors, {METADATA_KEY: metadata})
 
 
-def read(path: Path) -> tuple[dict[str, Step], Transcript]:
+def read(path: Path) -> tuple[dict[str, Step], list[Transcript]]:
     try:
         with safe_open(path, "pt") as file:
             saved = json.loads((file.metadata() or {})[METADATA_KEY])
@@ -62,7 +63,11 @@ def read(path: Path) -> tuple[dict[str, Step], Transcript]:
                 for step in saved["steps"]
                 for name in [step["name"]]
             }
-        tokens = {side: Tokens(**each) for side, each in saved["transcript"].items() if isinstance(each, dict)}
-        return steps, Transcript(**saved["transcript"] | tokens)
+        return steps, [*map(_transcript, saved["transcripts"] if saved["format"] >= 3 else [saved["transcript"]])]
     except (OSError, SafetensorError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise InputError("not_a_trace", path=path, reason=error) from error
+
+
+def _transcript(saved: dict[str, Any]) -> Transcript:
+    fields: dict[str, Any] = {name: Tokens(**each) if isinstance(each, dict) else each for name, each in saved.items()}
+    return Transcript(**fields)

@@ -47,16 +47,44 @@ class Trace(Mapping[str, Tensor]):
         self,
         steps: dict[str, Step],
         module: nn.Module | None = None,
-        transcript: Transcript | None = None,
+        transcript: Transcript | list[Transcript] | None = None,  # for a batch, one for each row
         vocabulary: Vocabulary | None = None,
         read_out: ReadOut | None = None,
     ) -> None:
         self.steps = steps
         self._module, self.vocabulary, self._read_out = module, vocabulary, read_out
-        self.transcript = transcript = transcript or Transcript()
-        self.output = transcript.output
-        self.source_ids, self.source_tokens = transcript.source.ids, transcript.source.labels
-        self.target_ids, self.target_tokens = transcript.target.ids, transcript.target.labels
+        self.transcripts = transcript if isinstance(transcript, list) else [transcript or Transcript()]
+
+    @property
+    def transcript(self) -> Transcript:
+        """Whatever follows a single sentence reads it here, and so refuses a batch."""
+        if len(self.transcripts) > 1:
+            raise InputError("batch_trace", count=len(self.transcripts))
+        return self.transcripts[0]
+
+    @property
+    def output(self) -> str:
+        return self.transcript.output
+
+    @property
+    def outputs(self) -> list[str]:
+        return [each.output for each in self.transcripts]
+
+    @property
+    def source_ids(self) -> list[int]:
+        return self.transcript.source.ids
+
+    @property
+    def source_tokens(self) -> list[str]:
+        return self.transcript.source.labels
+
+    @property
+    def target_ids(self) -> list[int]:
+        return self.transcript.target.ids
+
+    @property
+    def target_tokens(self) -> list[str]:
+        return self.transcript.target.labels
 
     def __getitem__(self, name: str) -> Tensor:
         """A parameter is read as a copy, since all traces share the model."""
@@ -76,11 +104,13 @@ class Trace(Mapping[str, Tensor]):
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Trace)
-            and (self.transcript, list(self)) == (other.transcript, list(other))
+            and (self.transcripts, list(self)) == (other.transcripts, list(other))
             and all(torch.allclose(self[name], other[name], rtol=0, atol=0, equal_nan=True) for name in self)
         )
 
     def __repr__(self) -> str:
+        if len(self.transcripts) > 1:
+            return f"<Trace of {len(self.transcripts)} sentences, {len(self)} steps>"
         return f"<Trace of {self.transcript.text!r} → {self.output!r}, {len(self)} steps>"
 
     def step(self, name: str) -> Step:
@@ -198,7 +228,7 @@ class Trace(Mapping[str, Tensor]):
         )
 
     def to_bytes(self) -> bytes:
-        return storage.to_bytes(self.steps, self.axes, self.transcript)
+        return storage.to_bytes(self.steps, self.axes, self.transcripts)
 
     def save(self, path: str | PathLike[str]) -> None:
         write_whole(path, self.to_bytes())
@@ -206,13 +236,13 @@ class Trace(Mapping[str, Tensor]):
     def save_html(self, path: str | PathLike[str], language: str = "en") -> None:
         write_whole(path, display("attention_file").page(self, language).encode())
 
-    def _repr_html_(self) -> str:
-        return str(display("attention_file").inline(self))
+    def _repr_html_(self) -> str | None:
+        return str(display("attention_file").inline(self)) if len(self.transcripts) == 1 else None
 
 
 def load_trace(path: str | PathLike[str]) -> Trace:
-    steps, transcript = storage.read(Path(path))
-    return Trace(steps, None, transcript)
+    steps, transcripts = storage.read(Path(path))
+    return Trace(steps, None, transcripts)
 
 
 def _checked_index(name: str, index: Sequence[int], shape: Sequence[int]) -> Index:

@@ -1,10 +1,9 @@
 """Four experiments on a batch of sentences, at one norm of a trained model."""
 
-import copy
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,7 +11,7 @@ from torch import Tensor
 from transformer.analysis.moved import Moved
 from transformer.model.batch import pad
 from transformer.model.network import Transformer
-from transformer.model.norms import Norm
+from transformer.running.batches import with_own_norms
 from transformer.running.model import record_batch
 from transformer.trace.address import Address
 from transformer.trace.operations import Normalize, Operation
@@ -54,23 +53,6 @@ class Findings:
 
 def norms_of(trace: Trace) -> list[Address]:
     return [step.address.beside("") for step in trace.steps.values() if isinstance(step.operation, Normalize)]
-
-
-def with_own_norms(network: Transformer, training: bool, count_padding: bool = False) -> Transformer:
-    """A copy that shares the weights, but whose norms have their own mode and running statistics. Dropout stays off."""
-
-    def private(module: torch.nn.Module) -> torch.nn.Module:
-        own = copy.copy(module)
-        own._modules = {name: private(child) for name, child in module.named_children()}
-        if isinstance(own, Norm):
-            own.training = training
-            own._buffers = {name: buffer.clone() for name, buffer in own.named_buffers()}
-            if count_padding:
-                own._forward_pre_hooks = own._forward_pre_hooks.copy()
-                own.register_forward_pre_hook(lambda _, given: (given[0], torch.ones_like(given[1]), *given[2:]))
-        return own
-
-    return cast(Transformer, private(network))
 
 
 @torch.inference_mode()
