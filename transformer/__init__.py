@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from transformer.embed.visitor import current
     from transformer.export.own_attention import show_attention
     from transformer.own_code.checking import check
+    from transformer.own_code.exercises.workbook import Exercises
     from transformer.own_code.watching import watch
     from transformer.running.model import Model
     from transformer.trace.trace import Trace, load_trace
 
 __all__ = [
+    "Exercises",
     "InputError",
     "Model",
     "Trace",
@@ -30,6 +32,7 @@ __all__ = [
 
 # Importing torch takes seconds, so it waits until a name that needs it is used.
 _HOMES = {
+    "Exercises": "own_code.exercises.workbook",
     "load": "checkpoints.loading",
     "show": "embed.show",
     "current": "embed.visitor",
