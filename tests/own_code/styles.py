@@ -50,8 +50,8 @@ class PaperAttention(Part):
             scores.masked_fill(mask == 0, -1e9)
         elif self.bug == "mask multiplied":
             scores = scores * mask
-        elif self.bug == "inverted":
-            scores = scores.masked_fill(mask, -inf)
+        elif self.bug in ("inverted", "inverted, finite"):
+            scores = scores.masked_fill(mask, -inf if self.bug == "inverted" else -1e9)
         else:
             scores = scores.masked_fill(mask == 0, -1e9)
         self.weights = scores.softmax(dim={"over queries": -2, "over heads": 1}.get(self.bug, -1))
@@ -101,7 +101,8 @@ class GptBlock(Part):
             heads = scores.softmax(-1) @ v
         else:
             dropout = 0.2 if self.training or self.bug == "dropout on" else 0
-            heads = functional.scaled_dot_product_attention(q, k, v, None, dropout, self.bug != "no causal mask")
+            is_causal = self.training if self.bug == "mask in training" else self.bug != "no causal mask"
+            heads = functional.scaled_dot_product_attention(q, k, v, None, dropout, is_causal)
         return x + self.out((heads if self.bug == "bare join" else heads.transpose(1, 2)).reshape(x.shape))
 
 

@@ -136,6 +136,11 @@ def test_what_cannot_be_checked_is_listed():
     assert "No attention was recognized" in str(report)
 
 
+def test_a_softmax_that_could_not_be_followed_is_listed():
+    module = Wrapped(example(Paper)[0], lambda x: ((x @ x.mT).softmax(-1)[..., None] * x[:, None]).sum(2))
+    assert reasons(transformer.check(module, SOURCE, TARGET))["wrong_softmax_axis"] == "softmax_not_followed"
+
+
 def test_a_last_layer_that_starts_at_zero_hides_no_leak():
     module, inputs, options = example(Paper, "one ahead")
     nn.init.zeros_(module.out.weight)
@@ -154,6 +159,27 @@ def test_half_precision(bug, expected):
     module, inputs, options = example(Gpt, bug)
     report = transformer.check(module.bfloat16(), *inputs, **options)
     assert (kinds(report.faults), report.skipped, module.out.weight.dtype) == (expected, [], torch.bfloat16)
+
+
+def test_lazy_layers_are_checked_on_a_copy_and_can_be_watched():
+    module, inputs, options = example(Folded, "no positions")
+    module.q, module.spare = nn.LazyLinear(WIDTH), nn.LazyLinear(2)
+    report = transformer.check(module, *inputs, **options)
+    assert (kinds(report.faults), set(reasons(report).values())) == (["ignores_order"], {"no_causal", "no_norm"})
+    assert module.q.has_uninitialized_params()
+    with transformer.watch(module) as seen:
+        module(*inputs)
+    assert seen.attention[0].q.shape == (3, 4, 7, 4)
+
+
+@pytest.mark.parametrize("is_cache", [True, False])
+def test_a_tensor_computed_earlier_must_come_from_a_registered_parameter(is_cache):
+    module, inputs, options = example(Gpt)
+    module.table = module.positions if is_cache else None
+    positions = nn.init.normal_(module.positions) * 0.02
+    del module.positions
+    module.positions = positions
+    assert kinds(transformer.check(module, *inputs, **options).faults) == ["unregistered_parameters"] * (not is_cache)
 
 
 class Restless(Paper):
@@ -203,7 +229,6 @@ def test_everything_is_left_as_it_was():
         ((Paper(), SOURCE, TARGET), {"pad_id": "<pad>"}, "whole number"),
         ((Paper(), SOURCE, TARGET), {"padding": TARGET == 0}, r"\[3, 7\]"),
         ((Paper(), SOURCE, TARGET), {"language": "fr"}, "language"),
-        ((nn.LazyLinear(2), torch.ones(1, 2)), {}, "Run it once"),
     ],
 )
 def test_bad_arguments_are_named(arguments, options, words):

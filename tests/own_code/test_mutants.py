@@ -49,6 +49,7 @@ NOTES = [
     (Paper, "sample variance", "sample_variance", "sum of 16 squares by 15"),
     (Gpt, "one block", "shared_layers", "applied 2 times"),
     (Gpt, "dropout on", "dropout_in_eval", "probability 0.2"),
+    (Gpt, "mask in training", "mask_only_in_training", "moved output"),
 ]
 
 reports = {}
@@ -109,6 +110,7 @@ def test_what_may_be_meant_is_a_note(style, bug, kind, words):
         (Paper, "dropped fill", "softmax", "is never used"),
         (Paper, "mask multiplied", "softmax", "multiplied in"),
         (Paper, "inverted", "softmax", "In sentence 0, every key is hidden from query 0"),
+        (Paper, "inverted, finite", "softmax", "The mask is inverted"),
         (Paper, "hides queries", "softmax", "has a mask, but"),
         (Gpt, "fill of -20", "softmax", "set to -20"),
         (Gpt, "no causal mask", "scaled_dot_product_attention", "hides no score"),

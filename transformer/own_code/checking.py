@@ -1,6 +1,7 @@
 """`check`: run experiments on any Transformer, and say what is wrong and where."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
@@ -17,7 +18,7 @@ from transformer.own_code.checks.order import ignores_order
 from transformer.own_code.checks.padding import reads_padding
 from transformer.own_code.checks.parameters import shared_layers, unregistered_parameters, unused_parameters
 from transformer.own_code.checks.randomness import dropout_in_eval
-from transformer.own_code.checks.state import borrowed
+from transformer.own_code.checks.state import borrowed, with_weights
 from transformer.own_code.checks.subject import Subject, described
 from transformer.own_code.findings import FAULTS, NOTES, CannotCheck, Finding, Report, Skipped, Words
 from transformer.own_code.watching import require_module
@@ -53,6 +54,7 @@ def check(
     hints = Hints(call.key_of(causal), pad_id, padding, batch_first)
     findings: list[Finding] = []
     skipped: list[Skipped] = []
+    module = with_weights(module, partial(call.made_on, tensors=call.tensors))
     with borrowed(module):
         subject = Subject(module, call, hints)
         for experiment in EXPERIMENTS:

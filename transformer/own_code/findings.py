@@ -23,6 +23,7 @@ NOTES = {
     "sample_variance": "norm_table",
     "unused_parameters": "backward",
     "dropout_in_eval": "norm_sentences",
+    "mask_only_in_training": "cache",
 }
 
 

@@ -1,6 +1,7 @@
 """What the experiments on leaks share: what to observe, and under which conditions to look again."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from torch import Tensor
@@ -16,14 +17,21 @@ from transformer.own_code.recording.places import Place
 TRAINED_SCORE = 30  # the scores of trained models reach this size
 
 
-def first_finding(subject: Subject, experiment: Callable[[Setup], Finding | None]) -> Iterator[Finding]:
+def first_finding(
+    subject: Subject, experiment: Callable[[Setup], Finding | None], training: bool = False
+) -> Iterator[Finding]:
     """Tries the module as it is. A fresh model can hide a leak that training would open, so it then tries harder."""
-    finding = experiment(Setup())
+    setup = Setup(training=training)
+    finding = experiment(setup)
     if not finding and subject.zero_parameters:
         with subject.zeros_filled():
-            if finding := experiment(Setup()):
+            if finding := experiment(setup):
                 finding.evidence.append(Words("with_zeros_filled"))
-    if not finding and (gains := gains_for_weak_masks(subject.first)) and (finding := experiment(Setup(gains=gains))):
+    if (
+        not finding
+        and (gains := gains_for_weak_masks(subject.first))
+        and (finding := experiment(replace(setup, gains=gains)))
+    ):
         finding.evidence.append(Words("with_larger_scores", size=TRAINED_SCORE))
     if finding:
         yield finding
@@ -38,6 +46,21 @@ def gains_for_weak_masks(first: Trial) -> dict[Place, float]:
         if is_weak and wiring.product.place and 0 < largest < TRAINED_SCORE:
             gains[wiring.product.place] = TRAINED_SCORE / largest
     return gains
+
+
+def masks_only_in_training(subject: Subject, causal: Sentences) -> bool:
+    """Some decoders drop their causal mask in evaluation, because they then expect one token at a time."""
+
+    def hides_the_future(trial: Trial) -> bool:
+        biases = [trial.seen.attention[index].bias for index in subject.reading(causal)]
+        return bool(biases) and all(bias.shape[-1] > 1 and (bias[..., 0, 1:] < -1e3).all() for bias in biases)
+
+    if hides_the_future(subject.first):
+        return False
+    try:
+        return hides_the_future(subject.run(setup=Setup(training=True)))
+    except Exception:  # it may need targets in training
+        return False
 
 
 def require_finite(subject: Subject) -> None:

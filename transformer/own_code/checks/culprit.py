@@ -74,8 +74,10 @@ def about_the_mask(first: Trial, found: Culprit, hidden: Tensor) -> list[Words]:
     if "mul" in attention.steps and not scores.any():
         return [Words("mask_multiplied")]
     for added, key in [(scores, "mask_finite_fill"), (bias, "mask_finite_added")]:
-        if len(added) > 1 and added.max() - added.min() < 1e-3 and added.max() > -1e8 and bias.any():
+        if len(added) > 1 and added.max() - added.min() < 1e-3 and added.max() > -1e8 and bias.all():
             return [Words(key, fill=float(added[0]))]
+    if not is_hidden[cells].any() and is_hidden[~cells].float().mean() > 0.9:
+        return [Words("mask_inverted")]
     if is_hidden.any() and not is_hidden[cells].all():
         return [Words("mask_other_cells", hidden=int(is_hidden[cells].sum()), count=int(cells.sum()))]
     return []

@@ -11,7 +11,7 @@ from transformer.own_code.findings import CannotCheck, Finding, Words
 
 
 def wrong_softmax_axis(subject: Subject) -> Iterator[Finding]:
-    for attention in subject.require_attention():
+    for attention in subject.first.seen.attention:
         if attention.softmax_over == "key":
             continue
         sums = attention.weights.sum(-1)
@@ -23,10 +23,11 @@ def wrong_softmax_axis(subject: Subject) -> Iterator[Finding]:
         caption, wrong = Words("table_weights", sentence=sentence, head=head), (sums[sentence, head] - 1).abs() > 1e-3
         picture = table(caption, attention.weights[sentence, head], wrong[:, None], "query", "key")
         yield Finding("wrong_softmax_axis", attention.name, attention.file, attention.line, evidence, picture)
+    subject.require_all_attention_seen()
 
 
 def unusual_scale(subject: Subject) -> Iterator[Finding]:
-    for attention in subject.require_attention():
+    for attention in subject.first.seen.attention:
         _, heads, _, d = attention.q.shape
         divisor = 1 / attention.scale if attention.scale else torch.inf
         if isclose(divisor, sqrt(d), rel_tol=0.02):
@@ -40,6 +41,7 @@ def unusual_scale(subject: Subject) -> Iterator[Finding]:
         values, wrong = torch.stack([divisors, spreads], dim=1), torch.tensor([[True], [False]])
         picture = table(Words("table_scale"), values, wrong, "formula", "measure", rows, columns)
         yield Finding("unusual_scale", attention.name, attention.file, attention.line, [evidence], picture)
+    subject.require_all_attention_seen()
 
 
 def sample_variance(subject: Subject) -> Iterator[Finding]:

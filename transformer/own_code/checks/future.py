@@ -1,13 +1,14 @@
 """Change one token, and see whether an earlier output moves."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import torch
 from torch import Tensor
 
 from transformer.own_code.checks import outputs
-from transformer.own_code.checks.conditions import first_finding, observed, require_finite
+from transformer.own_code.checks.conditions import first_finding, masks_only_in_training, observed, require_finite
 from transformer.own_code.checks.culprit import about_the_mask, culprit, suspect
 from transformer.own_code.checks.inputs import Sentences
 from transformer.own_code.checks.outputs import distance, output_of, rounding
@@ -27,7 +28,11 @@ def sees_future(subject: Subject) -> Iterator[Finding]:
         raise CannotCheck("causal_has_no_tokens")
     if not (subject.causal.real.sum(1) > 1).any():
         raise CannotCheck("too_short", name=subject.causal.name, least=2)
-    yield from first_finding(subject, partial(change_each_token, subject, subject.causal))
+    experiment = partial(change_each_token, subject, subject.causal)
+    training = masks_only_in_training(subject, subject.causal)
+    if training and (in_evaluation := experiment(Setup())):
+        yield replace(in_evaluation, kind="mask_only_in_training")
+    yield from first_finding(subject, experiment, training)
 
 
 def change_each_token(subject: Subject, tokens: Sentences, setup: Setup) -> Finding | None:

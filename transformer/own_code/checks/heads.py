@@ -18,7 +18,7 @@ from transformer.own_code.recording.places import Place
 
 def scrambles_heads(subject: Subject) -> Iterator[Finding]:
     whole = []
-    for attention, wiring in zip(subject.require_attention(), subject.first.wirings, strict=True):
+    for attention, wiring in zip(subject.first.seen.attention, subject.first.wirings, strict=True):
         width, place = attention.q.shape[-1], Place(attention.name, attention.file, attention.line)
         q, k, v = (
             wrong_split(operand, name, width, place)
@@ -30,6 +30,7 @@ def scrambles_heads(subject: Subject) -> Iterator[Finding]:
             whole.append(wiring)
             yield from [finding for finding in (q, k, v) if finding][:1]
     yield from wrong_joins(subject.first, whole)
+    subject.require_all_attention_seen()
 
 
 def varies(values: Tensor, axis: int) -> Tensor:

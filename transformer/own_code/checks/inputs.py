@@ -144,7 +144,7 @@ def sources_of(ids: Node) -> set[Node]:
     """The tensors whose own values reach this lookup. A mask from which positions are counted is not one."""
     found = [ids]
     for node in found:  # the list grows as we go
-        if node.name in MOVES | COPIES | {"masked_fill", "where", "clamp"}:
+        if node.name in MOVES | COPIES | {"masked_fill", "where", "clamp", "pad"}:
             found += [parent for parent in node.parents if parent.dtype != torch.bool and parent not in found]
     return set(found)
 

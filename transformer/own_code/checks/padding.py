@@ -6,7 +6,7 @@ from functools import partial
 from torch import Tensor
 
 from transformer.own_code.checks import outputs
-from transformer.own_code.checks.conditions import first_finding, observed, require_finite
+from transformer.own_code.checks.conditions import first_finding, masks_only_in_training, observed, require_finite
 from transformer.own_code.checks.culprit import about_the_mask, culprit, suspect
 from transformer.own_code.checks.inputs import Sentences
 from transformer.own_code.checks.nested import Path
@@ -30,7 +30,8 @@ def reads_padding(subject: Subject) -> Iterator[Finding]:
         if tokens.padding.any():
             if masks_come_from_vectors(subject, tokens):
                 raise CannotCheck("masks_from_vectors")
-            yield from first_finding(subject, partial(change_the_padding, subject, tokens))
+            training = tokens is subject.causal and masks_only_in_training(subject, tokens)
+            yield from first_finding(subject, partial(change_the_padding, subject, tokens), training)
 
 
 def with_padding(subject: Subject) -> Subject:
@@ -61,7 +62,7 @@ def masks_come_from_vectors(subject: Subject, tokens: Sentences) -> bool:
 def real_outputs(subject: Subject, moved: Tensor) -> list[Tensor]:
     """Every way to read the output as [batch, token], with 0 at padding; or as [batch, 1], if it is pooled."""
     found = []
-    for tokens in [subject.causal] if subject.causal else subject.sentences:
+    for tokens in subject.sentences:
         found += [layout * tokens.real for layout in outputs.by_token(moved, tokens.batch, tokens.length)]
     batch = subject.sentences[0].batch
     if not found and outputs.is_pooled(moved, batch):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from transformer.own_code.checks.outputs import has_routing
 from transformer.own_code.checks.subject import Subject
@@ -36,9 +36,11 @@ def counts(caption: str, measure: str, values: dict[str, int]) -> Table:
 def unregistered_parameters(subject: Subject) -> Iterator[Finding]:
     """Any tensor that asks for a gradient and reaches the output, but is not among `module.parameters()`."""
     first = subject.first
-    registered = set(subject.module.parameters())
+    registered = {each for each in subject.module.parameters() if each in subject.held}
     reached = set(ancestors(*(first.graph.node(output) for output in first.outputs)))
-    lost = {node: tensor for node, tensor in first.trainable.items() if tensor not in registered and node in reached}
+    lost = {
+        node: tensor for node, tensor in first.trainable.items() if node in reached and not trains(tensor, registered)
+    }
     users = {parent: step.place for step in reversed(first.steps) for parent in step.parents if parent in lost}
 
     held = {node: subject.held[tensor] for node, tensor in lost.items() if tensor in subject.held}
@@ -55,6 +57,19 @@ def unregistered_parameters(subject: Subject) -> Iterator[Finding]:
         sizes = {f"{index}: {list(node.shape)}": node.shape.numel() for index, node in enumerate(made)}
         evidence, picture = Words("not_held", count=sum(sizes.values())), counts("table_unregistered", "numbers", sizes)
         yield Finding("unregistered_parameters", *(users.get(made[0]) or Place()), [evidence], picture)
+
+
+def trains(tensor: Tensor, registered: set[nn.Parameter]) -> bool:
+    """Whether it is a registered parameter, or was computed from one in an earlier pass, as a cache is."""
+    steps = [tensor.grad_fn] if tensor.grad_fn else []
+    visited = set(steps)
+    for step in steps:  # the list grows as we go
+        if getattr(step, "variable", None) in registered:
+            return True
+        earlier = {each for each, _ in step.next_functions if each} - visited
+        visited |= earlier
+        steps += earlier
+    return tensor in registered
 
 
 def holder_of(name: str, subject: Subject) -> str:
@@ -84,7 +99,7 @@ def shared_layers(subject: Subject) -> Iterator[Finding]:
 def unused_parameters(subject: Subject) -> Iterator[Finding]:
     """Those that get no gradient from any output. An expert that these few tokens did not choose is not one."""
     parameters: dict[str, Tensor] = {
-        name: each for name, each in subject.module.named_parameters() if each.requires_grad
+        name: each for name, each in subject.module.named_parameters() if each.requires_grad and each in subject.held
     }
     if not parameters:
         raise CannotCheck("no_parameters")

@@ -1,5 +1,6 @@
 """Lets the experiments use a module, and gives it back as it was."""
 
+import copy
 import random
 import warnings
 from collections import OrderedDict
@@ -24,7 +25,7 @@ def held_tensors(root: nn.Module) -> dict[Tensor, str]:
     for path, module in all_modules(root).items():
         registered = [*module.named_parameters(path, recurse=False), *module.named_buffers(path, recurse=False)]
         for name, value in [*registered, *attributes(module, path)]:
-            if isinstance(value, Tensor):
+            if isinstance(value, Tensor) and not nn.parameter.is_lazy(value):
                 held.setdefault(value, name)
     return held
 
@@ -62,12 +63,24 @@ def values_replaced(tensors: list[Tensor], replace: Callable[[Tensor], Tensor]) 
             tensor.data = values
 
 
+def with_weights(module: nn.Module, run: Callable[[nn.Module], object]) -> nn.Module:
+    """The module itself. But lazy layers get their weights in their first pass, so then a copy that has been run."""
+    if not any(nn.parameter.is_lazy(each) for each in module.parameters()):
+        return module
+    try:
+        with torch.random.fork_rng(), torch.no_grad():
+            torch.manual_seed(0)
+            other = copy.deepcopy(module).eval()
+            run(other)
+    except Exception as error:
+        raise InputError("lazy_module") from error
+    return other
+
+
 @contextmanager
 def borrowed(module: nn.Module) -> Iterator[None]:
     """The module in evaluation mode, on copies of its weights. The random state comes back too."""
     tensors = list(held_tensors(module))
-    if any(nn.parameter.is_lazy(tensor) for tensor in tensors):
-        raise InputError("lazy_module")
     if (count := sum(each.numel() for each in tensors if isinstance(each, nn.Parameter))) > MOST_PARAMETERS:
         raise InputError("too_large_to_check", count=count, limit=MOST_PARAMETERS)
     python_state, numpy_state = random.getstate(), np.random.get_state()

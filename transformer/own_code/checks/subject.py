@@ -16,7 +16,6 @@ from transformer.own_code.checks.trial import Setup, Trial
 from transformer.own_code.findings import CannotCheck
 from transformer.own_code.recording.graph import ancestors
 from transformer.own_code.recording.places import all_modules
-from transformer.own_code.records import Attention
 
 HALVES = (torch.float16, torch.bfloat16)
 
@@ -76,9 +75,11 @@ class Subject:
             values_replaced(self.buffers, torch.clone),
             values_replaced([] if as_given else [each for each in self.held if each.dtype in HALVES], widened),
             torch.set_grad_enabled(gradients),
-            trial,
         ):
-            result = self.call.made_on(self.module, tensors)
+            if trial.setup.training:
+                self.module.train()
+            with trial:
+                result = self.call.made_on(self.module, tensors)
         trial.outputs = [each for _, each in tensors_in(result) if each.is_floating_point()]
         return trial
 
@@ -106,10 +107,12 @@ class Subject:
             raise CannotCheck("no_output")
         return self.sentences
 
-    def require_attention(self) -> list[Attention]:
+    def require_all_attention_seen(self) -> None:
+        """Called after a check of the attentions, so that one which was not recognized does not pass in silence."""
         if not self.first.seen.attention:
             raise CannotCheck("no_attention")
-        return self.first.seen.attention
+        if places := [softmax.place for softmax in self.first.softmaxes.values()]:
+            raise CannotCheck("softmax_not_followed", file=places[0].file, line=places[0].line)
 
     @property
     def causal(self) -> Sentences | None:

@@ -27,6 +27,7 @@ class Setup:
     ids: dict[int, Tensor] = field(default_factory=dict)  # other ids for the n-th lookup, which the masks do not see
     gains: dict[Place, float] = field(default_factory=dict)  # multiplies the queries of the attention at this place
     dropout: bool = False
+    training: bool = False
     seed: int = 0
     every_step: bool = False  # keeps each step, its place, and where its values are not finite
 

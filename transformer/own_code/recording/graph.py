@@ -48,6 +48,8 @@ class Graph:
         known = self.latest.get(id(tensor))
         if known and known[0]() is tensor:
             return known[1]
+        if nn.parameter.is_lazy(tensor):  # it has no shape yet
+            return Node("", torch.Size(), tensor.dtype, fixed=True)
         fixed = isinstance(tensor, nn.Parameter) or id(tensor) in self.buffers
         return self.remember(tensor, Node("", tensor.shape, tensor.dtype, fixed, lone_number(tensor)))
 

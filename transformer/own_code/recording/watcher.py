@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 from torch.overrides import TorchFunctionMode, redispatch_function
 
 from transformer.errors import InputError
@@ -50,7 +51,7 @@ class Watcher(TorchFunctionMode):
         result = function(*args, **kwargs)
         made = args[0] if name == "setitem" else result
         several = made if isinstance(made, tuple | list) else [made]
-        tensors = [each for each in several if isinstance(each, Tensor) and not each.is_nested]
+        tensors = [each for each in several if isinstance(each, Tensor) and not (is_lazy(each) or each.is_nested)]
         if tensors:
             for node, tensor in zip(self.graph.add(name, function, args, kwargs, tensors), tensors, strict=True):
                 node.kept = kept
