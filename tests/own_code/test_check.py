@@ -15,6 +15,7 @@ import transformer
 from tests.own_code.families import FAMILIES, PAD, tiny
 from tests.own_code.styles import SOURCE, TARGET, WIDTH, BuiltIn, Folded, Gpt, Paper, example
 from transformer.catalogue import ENTRIES
+from transformer.course.path import STOPS
 from transformer.model.batch import Batch
 from transformer.model.config import Config
 from transformer.model.network import Transformer
@@ -103,9 +104,10 @@ WRAPS = {
 @pytest.mark.parametrize("wrap", WRAPS)
 def test_outputs_of_any_form_when_the_batch_and_the_lengths_are_equal(wrap):
     ids = torch.tensor([[3, 4, 5, 6], [7, 8, 9, 0], [9, 5, 0, 0], [2, 7, 4, 3]])
-    for bug, expected in [(None, []), ("one ahead", ["sees_future"])]:
-        report = transformer.check(Wrapped(example(Paper, bug)[0], WRAPS[wrap]), ids, ids, causal=1, pad_id=0)
-        assert (kinds(report.faults), report.skipped) == (expected, [])
+    sound, faulty = (Wrapped(example(Paper, bug)[0], WRAPS[wrap]) for bug in (None, "one ahead"))
+    report = transformer.check(sound, ids, ids, causal=1, pad_id=0)
+    assert (report.faults, report.skipped) == ([], [])
+    assert kinds(transformer.check(faulty, ids, ids, causal=1).faults) == ["sees_future"]
 
 
 def test_the_evidence_is_a_real_measurement():

@@ -1,6 +1,7 @@
 """Change one sentence, and see whether the output of another moves."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -49,7 +50,7 @@ def change_each_sentence(subject: Subject, setup: Setup) -> Finding | None:
 
     rows = []
     for sentence in changed:
-        after = subject.run(changes(sentence), setup)
+        after = subject.run(changes(sentence), replace(setup, output_only=True))
         if not (layouts := outputs.by_sentence(distance(output_of(before), output_of(after)), batch, lengths)):
             raise CannotCheck("no_batch_axis")
         rows.append(torch.stack(layouts))

@@ -40,9 +40,9 @@ def change_each_token(subject: Subject, tokens: Sentences, setup: Setup) -> Find
     usable = tokens.real.any(0).nonzero()[:, 0]
     changed = usable[torch.linspace(0, len(usable) - 1, min(len(usable), MOST_CHANGES)).round().long()]
     positions, counted = torch.arange(tokens.length), tokens.real & ~hidden_padding(subject, tokens)
-    rows = []
+    rows, quick = [], replace(setup, output_only=observe is output_of)
     for position in changed:
-        after = subject.run(tokens.changed(tokens.real & (positions == position)), setup)
+        after = subject.run(tokens.changed(tokens.real & (positions == position)), quick)
         layouts = outputs.by_token(distance(observe(before), observe(after)), tokens.batch, tokens.length, 2)
         rows.append(torch.stack([(layout * counted).amax(0) for layout in layouts]))
     is_earlier, noise = positions < changed[:, None], rounding(subject.first, observe(before))

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from transformer.own_code.checks.outputs import has_routing
 from transformer.own_code.checks.subject import Subject
 from transformer.own_code.checks.tables import table
+from transformer.own_code.checks.trial import Setup
 from transformer.own_code.findings import CannotCheck, Finding, Table, Words
 from transformer.own_code.recording.graph import ancestors
 from transformer.own_code.recording.operations import CONVOLUTIONS, FUSED_NORMS, LINEARS, PRODUCTS
@@ -103,7 +104,7 @@ def unused_parameters(subject: Subject) -> Iterator[Finding]:
     }
     if not parameters:
         raise CannotCheck("no_parameters")
-    trial = subject.run(as_given=True, gradients=True)
+    trial = subject.run(setup=Setup(output_only=True), as_given=True, gradients=True)
     if not trial.outputs:
         raise CannotCheck("no_output")
     with torch.enable_grad():

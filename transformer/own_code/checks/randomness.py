@@ -13,7 +13,7 @@ from transformer.own_code.recording.places import Place
 
 
 def dropout_in_eval(subject: Subject) -> Iterator[Finding]:
-    one, other = (output_of(subject.run(setup=Setup(dropout=True, seed=seed))) for seed in (1, 2))
+    one, other = (output_of(subject.run(setup=Setup(dropout=True, seed=seed, output_only=True))) for seed in (1, 2))
     moved, noise = distance(one, other), rounding(subject.first, one)
     if moved.max() <= noise:
         return

@@ -28,10 +28,17 @@ def widened(tensor: Tensor) -> Tensor:
     return tensor.float() if tensor.dtype in HALVES else tensor
 
 
-def starts_at_zero(tensor: Tensor, name: str) -> bool:
-    is_plain_bias = tensor.dim() == 1 and name.endswith(("bias", "beta"))  # at 0, it hides nothing
-    is_learned = isinstance(tensor, nn.Parameter) and tensor.is_floating_point()
-    return is_learned and not is_plain_bias and bool((tensor.abs() < 1e-4).all())
+def zero_parameters(held: dict[Tensor, str], first: Trial) -> list[Tensor]:
+    """Those that are still 0. Biases are left out: a vector that is only added hides nothing."""
+    added = {first.trainable.get(parent) for step in first.steps if step.name == "add" for parent in step.parents}
+    return [
+        tensor
+        for tensor, name in held.items()
+        if isinstance(tensor, nn.Parameter)
+        and tensor.is_floating_point()
+        and not (tensor.dim() == 1 and (tensor in added or name.endswith("bias")))
+        and (tensor.abs() < 1e-4).all()
+    ]
 
 
 class Subject:
@@ -40,7 +47,6 @@ class Subject:
         self.modules, self.held = all_modules(module), held_tensors(module)
         self.attributes = Attributes(self.modules)
         self.buffers = [each for each in self.held if not isinstance(each, nn.Parameter)]
-        self.zero_parameters = [each for each, name in self.held.items() if starts_at_zero(each, name)]
         self.tensors = call.tensors
         try:
             self.first = self.run(setup=Setup(every_step=True), as_given=True)
@@ -49,6 +55,7 @@ class Subject:
         except Exception as error:
             raise InputError("module_fails", error=described(error)) from error
         self.sentences = sentences_in(call, self.tensors, self.first, hints)
+        self.zero_parameters = zero_parameters(self.held, self.first)
 
     def with_inputs(self, changes: dict[Path, Tensor]) -> "Subject":
         other = copy.copy(self)

@@ -29,6 +29,7 @@ class Setup:
     dropout: bool = False
     training: bool = False
     seed: int = 0
+    output_only: bool = False  # records nothing, which is quicker
     every_step: bool = False  # keeps each step, its place, and where its values are not finite
 
 
@@ -74,7 +75,7 @@ class Trial(Watcher):
             self.scored += args[:1]
         if self.setup.gains and (name in PRODUCTS or name == FUSED_ATTENTION):
             args = self.enlarged(name, args)
-        return super().call(name, function, args, kwargs)
+        return function(*args, **kwargs) if self.setup.output_only else super().call(name, function, args, kwargs)
 
     def note_if_trainable(self, tensor: Tensor) -> None:
         if tensor.requires_grad and not (node := self.graph.node(tensor)).name:
