@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
-from transformer.views.course.path import STOPS
 
 import transformer
 from tests.own_code.families import FAMILIES, PAD, tiny
