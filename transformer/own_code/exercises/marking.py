@@ -20,7 +20,7 @@ MOST_TABLES = 2  # of one tensor, side by side
 def mark(name: str, function: Function, language: str) -> Feedback:
     say = partial(_sentence, language)
     cases = CASES[name]
-    for passed, case in enumerate(cases):
+    for place, case in enumerate(cases, start=1):
         answer = REFERENCE[name](*case.arguments.values())
         try:
             given = call(name, function, case.arguments.values())
@@ -36,7 +36,7 @@ def mark(name: str, function: Function, language: str) -> Feedback:
 
         mistake = _known_mistake(name, function, case)
         named = [Sentence(phrase(f"write_mistakes.{mistake}", language), bold=True)] if mistake else []
-        title = phrase("write.not_yet", language, name=name, passed=passed, total=len(cases))
+        title = phrase("write.not_yet", language, name=name, number=place, total=len(cases))
         blocks = say(f"write.case_{case.name}", call=_call(name, case)), _inputs(case), *evidence, *named
         return Feedback("wrong", title, blocks, mistake)
 
