@@ -59,6 +59,10 @@ def middle(card):
     return (len(card.options) - 1) // 2
 
 
+def cells_like(card, pattern):
+    return [option for option, label in card.entry["options"] if re.fullmatch(pattern[1:-1], label[1:-1])]
+
+
 BY_HAND = {
     "runs": {RIGHT: lambda card: card.blocks[1]["text"].count("“") + 1},
     "rnn_moves": {RIGHT: lambda card: range(middle(card), len(card.options))},
@@ -88,6 +92,13 @@ BY_HAND = {
         "batch_axis": lambda card: layer_norm(card, down=True),
     },
     "batch_moves": {RIGHT: lambda card: [0, 2, 4], "layer_axis": lambda card: [0, 1]},
+    "shared_mean": {
+        RIGHT: lambda card: cells_like(card, "[., ., 0]"),
+        "layer_axis": lambda card: cells_like(card, "[0, 0, .]"),
+        "one_sentence": lambda card: cells_like(card, "[0, ., 0]"),
+        "one_position": lambda card: cells_like(card, "[., 0, 0]"),
+        "whole_sentence": lambda card: cells_like(card, "[0, ., .]"),
+    },
     "feed_forward_moves": {RIGHT: lambda card: [middle(card)]},
     "masked_weight": {RIGHT: lambda card: 0},
     "masked_moves": {RIGHT: lambda card: range(middle(card), len(card.options)), "no_mask": lambda card: card.options},
@@ -190,7 +201,7 @@ def test_the_newest_token_is_the_last_that_the_decoder_read(model):
 def test_a_question_is_not_asked_where_the_numbers_break_its_rule(name, model):
     card = Card(name)
     cards = [block["key"] for block in card.screen.then(model=model).all("group") if block["style"] == "card"]
-    assert len(cards) == 2 and name not in cards
+    assert cards == [each for each in ASKED[card.screen.link["stop"].removeprefix("check_")] if each != name]
 
 
 @pytest.mark.parametrize("any_model", ["pocket", "bert", "t5", "qwen3"], indirect=True)

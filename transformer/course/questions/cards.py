@@ -25,7 +25,7 @@ ASKED: dict[str, dict[str, Asker]] = {
         "attention": (attention, "scaled favoured softmax"),
         "heads": (attention, "weight_count heads_move blended"),
         "positions": (sequences, "swapped code_cell"),
-        "encoder": (layers, "layer_norm batch_moves feed_forward_moves"),
+        "encoder": (layers, "layer_norm batch_moves shared_mean feed_forward_moves"),
         "decoder": (attention, "masked_weight masked_moves cross_keys"),
         "meaning": (learning, "nearest cosine"),
         "learning": (learning, "loss logit_gradient descent"),

@@ -1,13 +1,14 @@
 """Questions on the norms and the feed-forward layer, then and now."""
 
 import math
+from itertools import product
 
 import torch
 from torch import Tensor
 
 from transformer.analysis.attention import given_vectors
-from transformer.analysis.norms import normalize
-from transformer.course.questions.marking import Number
+from transformer.analysis.norms import new_norm, normalize, recorded
+from transformer.course.questions.marking import Choice, Number
 from transformer.course.questions.nudges_math import nudged
 from transformer.course.questions.question import (
     MOST_OPTIONS,
@@ -70,6 +71,33 @@ def batch_moves(context: PageContext) -> Question | None:
     mistakes = {"layer_axis": movers(moved["layer"].flatten())}
     question = which_move(context, cells, moved["batch"].abs().flatten(), 0, range(0, len(cells), 2), **mistakes)
     return question and Question({"token": labels[0]}, question.answer, table, question.picture)
+
+
+def shared_mean(context: PageContext) -> Question:
+    """The answer is the cells that the mean's arithmetic reads."""
+    x = torch.tensor([[[1, 4], [3, 10]], [[2, 5], [6, 1]]], dtype=torch.float64)
+    trace = recorded({"batch": new_norm("batch", 2)}, x, torch.ones(2, 2, dtype=torch.bool))
+    mean = trace.explain("batch.mean", (0, 0, 0))
+    first, *others = product(range(2), repeat=3)
+
+    def spanning(*axes: int) -> frozenset[int]:
+        fixed = [axis for axis in range(3) if axis not in axes]
+        return frozenset(at for at, cell in enumerate(others) if all(cell[axis] == first[axis] for axis in fixed))
+
+    mistakes = {
+        "layer_axis": spanning(2),
+        "one_sentence": spanning(1),
+        "one_position": spanning(0),
+        "whole_sentence": spanning(1, 2),
+    }
+    read = frozenset(others.index(each.index) for each in mean.operands if each.index != first)
+    rows = [[f"[{s}, {t}, ·]", *map(number, x[s, t].tolist())] for s, t in product(range(2), repeat=2)]
+    return Question(
+        {},
+        Choice({at: str(list(cell)) for at, cell in enumerate(others)}, read, mistakes, several=True),
+        blocks.table([context.say("browser.feature"), "0", "1"], rows),
+        arithmetic=[cell_explanation.Line("μ", mean.expression)],
+    )
 
 
 def feed_forward_moves(context: PageContext) -> Question | None:
