@@ -83,6 +83,7 @@ const hasKeys = (element) => (withKeys?.isConnected ? withKeys.contains(element)
 
 // −1 or 1, unless the key is not an arrow or is meant for something else.
 export function arrowMove(event, element) {
-  const inUse = event.target.closest?.("input:not([type=checkbox]), textarea") || document.querySelector(":popover-open, [role=dialog], [role=menu]");
+  const isCovered = [...document.querySelectorAll(":popover-open, [role=dialog], [role=menu]")].some((each) => each.offsetHeight > 0);
+  const inUse = isCovered || event.target.closest?.("input:not([type=checkbox]), textarea");
   return inUse || !hasKeys(element) || event.isComposing || event.defaultPrevented || event.altKey || event.metaKey ? 0 : { ArrowLeft: -1, ArrowRight: 1 }[event.key];
 }

@@ -1,0 +1,76 @@
+"""The notebook carrier: requests and replies are a widget's messages, so it needs no port and no network."""
+
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+from zlib import crc32
+
+import anywidget
+import msgspec
+import torch
+import traitlets
+from cachetools import LRUCache
+from IPython import get_ipython
+from IPython.display import display
+
+from transformer.embed.notebook_still import still
+from transformer.embed.view import View
+from transformer.export import assets
+
+MOST_LIVE_VIEWS = 32  # an older one goes back to its static picture
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+# With no kernel, JupyterLab writes an error in the widget's place. The picture already says what to do.
+HIDE_DEAD_WIDGET = (
+    "<style>.jp-OutputArea-child:has(.glass-still) + .jp-OutputArea-child:not(:has(.glass-notebook))"
+    " { display: none }</style>"
+)
+
+
+class Carrier(anywidget.AnyWidget):
+    _esm = (Path(__file__).parent / "browser" / "notebook.js").read_text(encoding="utf-8")
+    version = traitlets.Unicode(str(crc32(assets.SCRIPT.encode()))).tag(sync=True)
+    start = traitlets.Dict().tag(sync=True)
+    still = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, view: View) -> None:
+        super().__init__(start=msgspec.to_builtins(view.start), still=f"glass-still-{uuid4().hex[:12]}")
+        self.view = view
+        self.on_msg(self.answer)
+
+    def answer(self, _: object, message: dict[str, Any], __: object) -> None:
+        with torch.enable_grad():  # many notebooks turn gradients off, and some pages need them
+            reply, file = self.view.reply(message["request"], message["language"])
+        self.send({"id": message["id"]}, [msgspec.json.encode(reply), file])
+
+
+class LiveViews(LRUCache[Carrier, tuple[str | None, int]]):
+    """Each with its cell, and the run of that cell. A widget holds its tensors until it is closed."""
+
+    def popitem(self) -> tuple[Carrier, tuple[str | None, int]]:
+        carrier, place = super().popitem()
+        carrier.close()
+        return carrier, place
+
+    def add(self, carrier: Carrier, cell: str | None, run: int) -> None:
+        for earlier, (its_cell, its_run) in list(self.items()):
+            if cell and its_cell == cell and its_run != run:
+                earlier.close()
+                del self[earlier]
+        self[carrier] = cell, run
+
+
+LIVE = LiveViews(MOST_LIVE_VIEWS)
+
+
+def displayed(view: View) -> None:
+    """The picture is an output of its own, because JupyterLab shows nothing else of an output that has a widget."""
+    with torch.enable_grad():
+        picture, summary = still(view)
+    carrier, shell = Carrier(view), get_ipython()
+    LIVE.add(carrier, shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count)
+    markup = f'<div class="glass-still {carrier.still}">{HIDE_DEAD_WIDGET}{picture}</div>'
+    display({"text/html": markup, "text/plain": summary}, raw=True)
+    widget = {"version_major": 2, "version_minor": 0, "model_id": carrier.model_id}
+    _, metadata = carrier._repr_mimebundle_() or ({}, {})  # Colab learns from it how to show the widget
+    display({WIDGET: widget, "text/html": "<span></span>"}, metadata=metadata, raw=True)
