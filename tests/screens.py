@@ -12,6 +12,7 @@ from transformer.ui.run_params import FIELDS
 
 PARTS = {
     "course": [None],
+    "flow": [None],
     "walkthrough": [None],
     "attention": [None],
     "norms": [None],

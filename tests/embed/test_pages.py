@@ -11,7 +11,19 @@ from transformer.embed import hosting
 from transformer.running import model as running
 from transformer.ui.run_params import FIELDS
 
-PICTURES = {"whole", "by_hand", "walkthrough", "attention", "norms", "panels", "bars", "chart", "schedule", "progress"}
+PICTURES = {
+    "flow",
+    "whole",
+    "by_hand",
+    "walkthrough",
+    "attention",
+    "norms",
+    "panels",
+    "bars",
+    "chart",
+    "schedule",
+    "progress",
+}
 
 
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)

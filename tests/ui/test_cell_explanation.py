@@ -8,7 +8,7 @@ from transformer.embed import hosting
 from transformer.export import attention_file
 
 # Untrained layers and random vectors, which are not the model's; and the views that have tests of their own.
-ELSEWHERE = ("why_attention", "course", "attention_by_hand", "walkthrough", "attention", "backward")
+ELSEWHERE = ("why_attention", "course", "flow", "attention_by_hand", "walkthrough", "attention", "backward")
 
 
 def clicks(screen):

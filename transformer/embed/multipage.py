@@ -25,7 +25,7 @@ BAR = "glass-bar"
 
 # The menus of the navigation, by their keys in the catalogue. Any other script is listed under "own".
 MENUS = {
-    "": ("course", "walkthrough", "attention", "norms"),
+    "": ("course", "flow", "walkthrough", "attention", "norms"),
     "experiments": (
         "why_attention",
         "attention_by_hand",

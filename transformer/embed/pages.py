@@ -4,6 +4,7 @@ from transformer.course import page as course
 from transformer.topics.attention import page as attention
 from transformer.topics.by_hand import page as by_hand
 from transformer.topics.decoding import page as decoding
+from transformer.topics.flow import page as flow
 from transformer.topics.learning import page as learning
 from transformer.topics.meaning import page as meaning
 from transformer.topics.norms import page as norms
@@ -16,6 +17,7 @@ from transformer.topics.why import page as why
 
 PAGES = {
     "course": course.PAGE,
+    "flow": flow.PAGE,
     "walkthrough": walkthrough.PAGE,
     "attention": attention.PAGE,
     "norms": norms.PAGE,

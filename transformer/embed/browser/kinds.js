@@ -4,6 +4,7 @@ import { COURSE } from "../../course/course.js";
 import { whole } from "../../course/whole.js";
 import { attention } from "../../topics/attention/attention.js";
 import { byHand } from "../../topics/by_hand/by_hand.js";
+import { flow } from "../../topics/flow/flow.js";
 import { norms } from "../../topics/norms/norms.js";
 import { walkthrough } from "../../topics/walkthrough/walkthrough.js";
 import { schedule } from "../../topics/why/schedule.js";
@@ -15,6 +16,7 @@ export const KINDS = {
   ...COURSE,
   attention: picture(attention, true),
   by_hand: picture(byHand),
+  flow: picture(flow),
   norms: picture(norms),
   schedule: picture(schedule),
   walkthrough: picture(walkthrough),

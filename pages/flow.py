@@ -1,0 +1,5 @@
+"""The whole model in one picture."""
+
+import transformer
+
+transformer.show("flow")

@@ -1,0 +1,144 @@
+"""Fills the box of each part with the trace's own numbers. An opened box shows more of its steps."""
+
+import math
+
+from transformer.analysis.heads import clearest_head
+from transformer.topics.flow.parts_math import Part, operands, window
+from transformer.topics.flow.picture import Attention, Box, Guess, HeadWeights, Strips
+from transformer.topics.flow.place import Place
+from transformer.trace.address import Address
+from transformer.ui import naming
+from transformer.ui.context import PageContext
+from transformer.ui.panel import packed
+
+FEATURES, OF_A_HEAD, OF_A_WIDE_LAYER = 12, 8, 32  # shown of each vector
+MOST_MAPS = 4
+
+NORMS = {"layer": "LayerNorm", "batch": "BatchNorm", "rms": "RMSNorm"}
+ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiLU", "tanh": "tanh"}
+
+# By role: the steps that a box shows when it is closed, and those that opening it adds.
+SHOWN = {
+    "input": ("embedding positions segments input", ""),
+    "attention": ("output", "q k v heads"),
+    "feed_forward": ("hidden output", "activation content gated"),
+    "residual": ("residual", ""),
+    "norm": ("output", "mean variance mean_square normalized"),
+    "memory": ("output", ""),
+    "output": ("", "output logits probabilities"),
+}
+
+
+class Boxes:
+    def __init__(self, context: PageContext, place: Place, guesses: list[Guess]) -> None:
+        self.context, self.trace, self.place, self.guesses = context, context.trace, place, guesses
+
+    def box(self, part: Part, steps: list[Address]) -> Box:
+        is_open = part.name == self.place.opened
+        attention = self.attention(steps, is_open) if part.kind == "attention" else None
+        head = attention.head if attention else 0
+        strips = [self.strips(part, each, head) for each in self.shown_steps(part, steps, is_open)]
+        if part.kind in ("input", "residual"):  # a sum and its terms share one scale
+            limit = max((each.limit for each in strips), default=1)
+            for at, each in enumerate(strips):
+                each.limit, each.sign = limit, "" if at == 0 else "=" if each is strips[-1] else "+"
+        title, note = self.title(part, steps, is_open), ""
+        is_off = self.is_off(part, steps, head)
+        if attention:
+            note = self.context.say("browser.head_number", number=head)
+        if is_off:
+            note = self.context.say("flow.off", part=note).strip()
+        return Box(part.name, part.kind, part.sublayer, title, note, is_off, strips, attention)
+
+    def shown_steps(self, part: Part, steps: list[Address], is_open: bool) -> list[Address]:
+        always, inside = SHOWN[part.kind]
+        roles = f"{always} {inside * is_open}".split()
+        shown = [each for each in steps if each.role in roles and not each.normed_role]
+        if part.kind == "output":
+            return [each for each in shown if not each.sublayer]
+        if part.kind == "input" and len(shown) == 2:  # nothing is added to the embedding
+            return shown[:1]
+        if is_open and part.kind == "residual":
+            return [*operands(self.trace, steps[0]), *shown]
+        if is_open and part.kind == "norm":
+            normalized = next(each for each in steps if each.role == "normalized")
+            return [operands(self.trace, normalized)[0], *shown]
+        if part.kind == "residual" and self.context.model.config.norm_placement == "post":
+            return []  # the norm's strip follows at once
+        return shown
+
+    def strips(self, part: Part, address: Address, head: int) -> Strips:
+        name, config, cell = address.name, self.context.model.config, self.place.cell
+        values, axes = self.trace[name][0], self.trace.axes(name)
+        own_head = head * len(values) // config.heads if "head" in axes else None
+        values = values if own_head is None else values[own_head]
+        is_source = address.sublayer == "cross_attention" and "key" in axes
+        lanes = self.place.lanes["encoder" if is_source else part.stack]
+        is_shared = self.trace.step(name).operation.kind == "running"
+        total = values.shape[1]
+        values = values if is_shared else values[lanes.start : lanes.stop]
+        size = OF_A_HEAD if own_head is not None else OF_A_WIDE_LAYER if total > config.d_model else FEATURES
+        features, taken = window(total, size, cell.at[-1] if cell and cell.step == name else 0), None
+        if "vocabulary" in axes:
+            taken = [guess.tokens[guess.taken] for guess in self.guesses] or [0] * len(values)
+            features, values = range(1), values[range(len(taken)), taken, None]
+        values = values[:, features.start : features.stop]
+        is_operand = part.kind in ("norm", "residual") and not (
+            address.sublayer == part.sublayer and (address.norm if part.kind == "norm" else address.role == "residual")
+        )
+        return Strips(
+            step=name,
+            symbol=naming.symbol(address, as_operand=is_operand),
+            caption=self.caption(part, address, is_operand),
+            role=naming.colour(self.trace, name),
+            sign="",
+            values=packed(values),
+            rows="source" if is_source else "shared" if is_shared else "lanes",
+            first=features.start,
+            count=len(features),
+            total=total,
+            limit=max(filter(math.isfinite, values.abs().flatten().tolist()), default=0) or 1,
+            head=own_head,
+            features=taken,
+        )
+
+    def caption(self, part: Part, address: Address, is_operand: bool) -> str:
+        config, own = self.context.model.config, naming.part(address)
+        if own == "activation":
+            return ACTIVATIONS[config.activation]
+        if is_operand:
+            own = "change" if own in ("attention_output", "feed_forward_output") else "before"
+        return self.context.say(f"flow.strip_{own}")
+
+    def attention(self, steps: list[Address], is_open: bool) -> Attention:
+        address = next(each for each in steps if each.role == "weights")
+        kind, weights, head = address.attention_kind, self.trace[address.name][0], self.place.head
+        if head is None:
+            head = self.context.once_a_run(clearest_head, kind, address.layer).head
+        queries, keys = (self.place.lanes[stack] for stack in (address.stack, "encoder" if kind == "cross" else kind))
+        cut = (slice(queries.start, queries.stop), slice(keys.start, keys.stop))
+
+        def of_head(each: int) -> HeadWeights:
+            is_masked = self.trace[address.beside("masked").name][0, each][cut].isneginf()
+            return HeadWeights(each, packed(weights[each][cut].masked_fill(is_masked, -math.inf)))
+
+        heads = window(len(weights), MOST_MAPS if is_open else 1, head)
+        return Attention(address.name, kind == "cross", head, list(map(of_head, heads)))
+
+    def title(self, part: Part, steps: list[Address], is_open: bool) -> str:
+        config, key = self.context.model.config, str(part.kind)
+        if part.kind == "norm" and is_open:
+            return NORMS[config.norm]
+        if part.kind == "input" and not any(each.role == "positions" for each in steps):
+            key = "embedding"
+        elif part.kind == "attention":
+            is_masked = part.stack == "decoder" and "causal_mask" not in self.context.run.off
+            key = "masked_attention" if is_masked and part.sublayer == "self_attention" else part.sublayer
+        elif part.kind == "output" and self.trace.target_ids:
+            key = "next_token"
+        return self.context.say(f"flow.box_{key}")
+
+    def is_off(self, part: Part, steps: list[Address], head: int) -> bool:
+        """A switch has the name of its step, or of the module that holds its steps."""
+        role = {"residual": "residual", "attention": f"head{head}"}.get(part.kind, "")
+        return steps[0].beside(role).name in self.context.run.off

@@ -1,0 +1,82 @@
+// One token's lane through a stack: its label, its line, its strips, the ribbons into it, and what it leads to.
+// @ts-check
+/** @import { Guess } from "./types" */
+/** @import { Pen } from "./pen.js" */
+/** @import { Grid } from "./cells.js" */
+/** @import { PlacedBand } from "./layout.js" */
+import { svg, textWidth } from "../../ui/browser/dom.js";
+import { WEIGHT, printed } from "../../ui/browser/numbers.js";
+import { rowOfCells, sourcePitch } from "./cells.js";
+import { GREY, fitted } from "./pen.js";
+import { cable, ribbonsInto } from "./ribbons.js";
+
+export const PURPLE = `rgb(${WEIGHT})`;
+
+/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, label: SVGElement, tint: SVGElement, word: SVGElement | null }} Lane */
+
+/** A token's label, turned if its lane is too narrow for it. @param {Pen} pen @param {string} label @param {number} start @param {number} length @param {number} across @param {number} pitch */
+export function tokenText(pen, label, start, length, across, pitch, attributes = {}) {
+  const size = Math.min(pitch - 2, 13);
+  const isTurned = pen.downwards && textWidth(label, size) > pitch - 3;
+  const [words, fitting] = fitted(label, size, pen.downwards && !isTurned ? pitch : length - 8);
+  return pen.text(start + length / 2, across, words, { "font-size": fitting, ...attributes }, isTurned ? 90 : 0);
+}
+
+/** The line that joins the strips. Ribbons and signs take its place in their boxes. @param {Pen} pen @param {PlacedBand} placed @param {number} across */
+function line(pen, { tokens, boxes, end }, across) {
+  let d = `M${pen.xy(tokens.start + tokens.length, across)}`;
+  for (const { box, isOpen, start, end: boxEnd, contents } of boxes) {
+    const words = contents.find(({ type }) => type === "guess" || type === "labels");
+    if (box.attention || (box.strips.some(({ sign }) => sign) && contents.length > 1)) d += `L${pen.xy(start, across)}M${pen.xy(boxEnd - (isOpen ? 10 : 7), across)}`;
+    else if (words) return pen.stroke(`${d}L${pen.xy(words.start, across)}`, GREY, 1, { "stroke-opacity": 0.55 });
+    else if (pen.downwards) d += `L${pen.xy(start, across)}M${pen.xy(isOpen ? boxEnd - 10 : start + 21, across)}`; // past the words in it
+  }
+  return pen.stroke(`${d}L${pen.xy(end, across)}`, GREY, 1, { "stroke-opacity": 0.55 });
+}
+
+/** The token that follows, on a bar as long as its probability. @param {Pen} pen @param {Guess} guess @param {number} start @param {number} length @param {PlacedBand} placed @param {number} across */
+function guessed(pen, { labels, probabilities, taken, is_given: isGiven }, start, length, { pitch }, across) {
+  const [breadth, digits] = [Math.min(pitch - 2, pen.downwards ? 40 : 22), pen.downwards ? 16 : 28];
+  return svg(
+    "g", { class: "word" },
+    pen.rect(start, across - breadth / 2, length, breadth, { rx: 4, fill: "var(--page)", stroke: GREY, "stroke-opacity": 0.4, "stroke-dasharray": isGiven && "3 2" }),
+    pen.rect(start, across - breadth / 2, length * probabilities[taken], breadth, { rx: 4, fill: PURPLE, "fill-opacity": 0.2 }),
+    tokenText(pen, labels[taken], start, length - digits + 2, across, pitch, { "font-weight": isGiven ? 400 : 650 }),
+    pen.text(start + length - digits / 2 - 1, across, printed(probabilities[taken]), { "font-size": pen.downwards ? 9 : 10, "fill-opacity": 0.75 }),
+  );
+}
+
+/** @param {Pen} pen @param {PlacedBand} placed @param {PlacedBand[]} bands @param {Grid[]} grids Those whose rows are this band's. @param {Guess | undefined} guess @param {number} at @returns {Lane} */
+export function lane(pen, placed, bands, grids, guess, at) {
+  const { band, tokens, boxes, pitch, end } = placed;
+  const [across, label, breadth] = [placed.laneAt(at), band.tokens[at], Math.min(pitch - 2, pen.downwards ? 40 : 22)];
+  const marks = boxes.flatMap(({ box, isOpen, contents }) => contents.map((content, place) => {
+    const [{ start, length }, before] = [content, contents[place - 1]];
+    if (content.type === "strips") return content.strips.sign && !(pen.downwards && isOpen) && pen.text((before.start + before.length + start) / 2, across, content.strips.sign, { "font-size": 11 });
+    if (content.type === "cables" && !isOpen && !pen.downwards) return pen.stroke(`M${pen.xy(start - 8, across)}L${pen.xy(contents[2].start, across)}`, "var(--q)", 0.8, { "stroke-opacity": 0.55 });
+    if (content.type === "labels" && box.kind === "memory") return tokenText(pen, label, start, length, across, pitch);
+    if (content.type !== "plus") return null;
+    const [middle, radius] = [start + length / 2, Math.min(pitch / 2 - 1.5, 6)];
+    const cross = `M${pen.xy(middle - 3, across)}L${pen.xy(middle + 3, across)}M${pen.xy(middle, across - 3)}L${pen.xy(middle, across + 3)}`;
+    return !box.is_off && [pen.rect(middle - radius, across - radius, 2 * radius, 2 * radius, { rx: radius, fill: "var(--page)", stroke: "currentColor", "stroke-opacity": 0.62 }), pen.stroke(cross, "currentColor", 1.1)];
+  }));
+
+  const reader = bands.find((each) => each.fed && each !== placed);
+  const asKey = reader?.fed?.contents.find(({ type }) => type === "labels");
+  const keyPitch = reader ? sourcePitch(reader, placed) : 0;
+  const feed = reader?.fed && [
+    cable(pen, placed, reader, reader.fed, at),
+    asKey && tokenText(pen, label, asKey.start, asKey.length, reader.lanesTop + (at + 0.5) * keyPitch, keyPitch + 2),
+  ];
+  const last = boxes.at(-1)?.contents.at(-1);
+  const pill = (/** @type {object} */ look) => pen.rect(tokens.start, across - breadth / 2, tokens.length, breadth, { rx: 6, ...look });
+  const tint = pill({ fill: PURPLE, "fill-opacity": 0 });
+  return {
+    tint,
+    glow: pen.rect(tokens.start - 3, across - pitch / 2, end - tokens.start + 6, pitch, { rx: 6, fill: "rgb(255,200,0)", "fill-opacity": 0.2, opacity: 0 }),
+    ribbons: svg("g", { class: "ribbons" }, boxes.map((each) => ribbonsInto(pen, placed, each, each.box.attention?.is_cross ? bands[0] : placed, at))),
+    body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), marks, feed),
+    label: svg("g", { class: "label" }, pill({ fill: GREY, "fill-opacity": 0.13 }), tint, tokenText(pen, label, tokens.start, tokens.length, across, pitch, { "font-weight": 650 })),
+    word: guess && last ? guessed(pen, guess, last.start, last.length, placed, across) : null,
+  };
+}

@@ -1,0 +1,84 @@
+"""The picture as data, for `flow.js` to draw. A band is one stack: its tokens' lanes run through a row of boxes."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from transformer.topics.flow.parts_math import Kind
+
+
+class Strips(Struct):
+    """Some features of one step, for each lane."""
+
+    step: str
+    symbol: str
+    caption: str
+    role: str  # "q", "k" or "v", for its colour
+    sign: str  # written before it
+    values: str  # packed, [row, feature]
+    rows: Literal["lanes", "source", "shared"]  # the band's tokens, the encoder's, or one row that serves all tokens
+    first: int  # the first feature shown
+    count: int  # a single one is written in digits
+    total: int
+    limit: float  # the end of its colour scale
+    head: int | None
+    features: list[int] | None = None  # where each row shows a feature of its own
+
+
+class HeadWeights(Struct):
+    head: int
+    values: str  # packed, [query, key]; −∞ where the key is masked
+
+
+class Attention(Struct):
+    step: str
+    is_cross: bool
+    head: int  # the one drawn as ribbons
+    heads: list[HeadWeights]  # with its neighbours, if the box is open
+
+
+class Box(Struct):
+    name: str
+    kind: Kind
+    sublayer: str  # empty outside the layers
+    title: str
+    note: str
+    is_off: bool
+    strips: list[Strips]
+    attention: Attention | None
+
+
+class Guess(Struct):
+    """The likeliest outputs of one lane."""
+
+    tokens: list[int]
+    labels: list[str]
+    probabilities: list[float]
+    taken: int  # the place among them of the one that follows
+    is_given: bool  # that one came from the visitor, not from the model
+
+
+class Band(Struct):
+    stack: str
+    job: str
+    tokens: list[str]
+    first: int  # the position of the first lane
+    total: int
+    layer: int
+    layers: int
+    boxes: list[Box]
+
+
+class Picture(Struct):
+    bands: list[Band]
+    guesses: list[Guess]  # by lane of the last band
+    guesses_title: str  # with a blank for the lane's token
+    featured: int  # the lane whose guesses are shown while none is lit
+    opened: str
+    caption: str
+    cell: tuple[str, list[int]] | None
+    token: tuple[str, int] | None
+    head: int | None
+    heads: int
+    width: int  # of a token's vector
+    can_play: bool

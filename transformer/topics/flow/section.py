@@ -1,0 +1,122 @@
+"""The picture, and under it the arithmetic of a picked cell."""
+
+import msgspec
+
+from transformer.catalogue import ENTRIES
+from transformer.topics.flow.boxes import Boxes
+from transformer.topics.flow.parts_math import Part, candidates, parts
+from transformer.topics.flow.picture import Band, Guess, Picture
+from transformer.topics.flow.place import Cell, Place, read_place, token_count
+from transformer.ui import blocks, cell_explanation
+from transformer.ui.blocks import Blocks
+from transformer.ui.context import PageContext
+from transformer.ui.naming import distinct
+
+CANDIDATES = 5
+
+
+def flow(context: PageContext, usual: Place | None = None, page: str = "flow", points_at: str = "") -> Blocks:
+    """A stop of the course gives its own place and page, and has its own words."""
+    place = read_place(context, usual or Place())
+    lines = [_line(context, place.cell)] if place.cell else []
+    yield blocks.view(
+        "flow",
+        "flow",
+        picture=msgspec.to_builtins(picture(context, place)),
+        page=page,
+        params=dict(context.params.values),
+        learned=_learned(context, place.cell) if place.cell else [],
+        working=cell_explanation.working(context, lines),
+    )
+
+
+def picture(context: PageContext, place: Place) -> Picture:
+    trace, say, config = context.trace, context.say, context.model.config
+    guesses, steps = _guesses(context, place), parts(trace, place.layers)
+    boxes = Boxes(context, place, guesses)
+    bands = [
+        Band(
+            stack=stack,
+            job=say(f"flow.{stack}_job" if len(trace.stacks) > 1 else f"flow.{stack}_alone_job"),
+            tokens=distinct(trace.tokens_along(f"{stack}.tokens", "token").labels)[lanes.start : lanes.stop],
+            first=lanes.start,
+            total=token_count(context, stack),
+            layer=place.layers[stack],
+            layers=trace.attention_layers()[stack],
+            boxes=[boxes.box(part, steps[part]) for part in steps if part.stack == stack],
+        )
+        for stack, lanes in place.lanes.items()
+    ]
+    opened = next((part for part in steps if part.name == place.opened), None)
+    return Picture(
+        bands=bands,
+        guesses=guesses,
+        guesses_title=say(f"flow.guesses_{_task(context)}", token="{token}"),
+        featured=_featured(context, place, guesses),
+        opened=opened.name if opened else "",
+        caption=_explanation(context, opened) if opened else "",
+        cell=place.cell and (place.cell.step, list(place.cell.at)),
+        token=place.token,
+        head=place.head,
+        heads=config.heads,
+        width=config.d_model,
+        # Without the mask a lane changes with the tokens after it, so it is not what the model had at the time.
+        can_play=bool(trace.target_ids and guesses) and "causal_mask" not in context.run.off,
+    )
+
+
+def _task(context: PageContext) -> str:
+    return "next" if context.trace.target_ids else "label" if context.model.config.classes else "word"
+
+
+def _guesses(context: PageContext, place: Place) -> list[Guess]:
+    """A classifier has one, for its first token."""
+    trace, guesses = context.trace, []
+    rows = trace["probabilities"].shape[1] if "probabilities" in trace else 0
+    for position in (each for each in place.lanes[trace.stacks[-1]] if each < rows):
+        likeliest, taken = candidates(trace, context.model.vocabulary, position, CANDIDATES)
+        tokens, labels, probabilities = map(list, zip(*likeliest, strict=True))
+        is_given = trace.transcript.forced or position < trace.transcript.given - 1 + len(context.run.picks)
+        guesses.append(Guess(tokens, labels, probabilities, taken, is_given))
+    return guesses
+
+
+def _featured(context: PageContext, place: Place, guesses: list[Guess]) -> int:
+    """That of a picked probability or of a masked word, or else where the model was least sure of its own choice."""
+    trace, lanes = context.trace, place.lanes[context.trace.stacks[-1]]
+    if place.cell and place.cell.step in ("logits", "probabilities"):
+        return lanes.index(place.cell.at[1])
+    ids = (trace.target_ids or trace.source_ids)[lanes.start : lanes.stop][: len(guesses)]
+    if context.model.vocabulary.mask in ids:
+        return ids.index(context.model.vocabulary.mask)
+    doubts = [(each.is_given, each.probabilities[each.taken]) for each in guesses[:-1]]
+    return doubts.index(min(doubts)) if doubts else 0
+
+
+def _learned(context: PageContext, cell: Cell) -> list[str]:
+    """The operands that are parameters, and so are not in the picture."""
+    trace = context.trace
+    return [name for name in map(trace.name_of, trace.step(cell.step).operation.tensors()) if name not in trace]
+
+
+def _explanation(context: PageContext, part: Part) -> str:
+    """The most particular text that there is for this part of this model."""
+    config, trace = context.model.config, context.trace
+    variant = {
+        "input": "" if f"{part.stack}.positions" in trace else "plain",
+        "attention": "cross" if part.sublayer == "cross_attention" else part.stack,
+        "feed_forward": config.feed_forward,
+        "norm": config.norm,
+        "output": _task(context) if "probabilities" in trace else "plain",
+    }.get(part.kind, "")
+    key = f"flow.about_{part.kind}"
+    text = context.say(
+        f"{key}_{variant}" if f"{key}_{variant}" in ENTRIES else key, width=config.d_model, wide=config.d_ff
+    )
+    return f"{text} {context.say('flow.with_parts_off')}" if context.run.off else text
+
+
+def _line(context: PageContext, cell: Cell) -> cell_explanation.Line:
+    if cell.step == "probabilities":
+        return cell_explanation.probability_line(context, context.run, *cell.at[1:])
+    return cell_explanation.cell_line(context, context.run, cell.step, cell.at)
