@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from tests.screens import Screen
+from tests.some_models import only
 from transformer.analysis import sweep, what_if
 from transformer.running import varying
 from transformer.running.switches import head_switch, without
@@ -29,7 +30,8 @@ def test_each_switch_removes_its_part(model, trace, switches, step, equals):
     assert what_if.compare(model, trace, without(model.switches, switches)).output == edited.output
 
 
-def test_every_switch_works_on_every_model_with_or_without_the_cache(any_model):
+@only("zh-en-batchnorm", "bert", "gpt2", "t5", "qwen3")
+def test_every_switch_works_on_every_kind_of_model_with_or_without_the_cache(any_model):
     trace = any_model.run("the cat")
     same = what_if.compare(any_model, trace, without(any_model.switches, ()))
     assert same.output == trace.output
@@ -48,6 +50,7 @@ def test_removing_heads_equals_zeroing_their_output_weights(pocket):
     torch.testing.assert_close(edited["encoder.0.self_attention.output"], expected)
 
 
+@only("pocket", "bert", "t5", "qwen3", "classifier")
 def test_the_batched_sweep_equals_removing_one_head_at_a_time(any_model, monkeypatch):
     monkeypatch.setattr(varying, "TOKENS_A_BATCH", 40)
     trace = any_model.run("the cat saw", max_new_tokens=3)

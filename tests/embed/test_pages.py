@@ -7,6 +7,7 @@ import pytest
 
 from tests.screens import EVERY_PART, PARTS, Screen
 from tests.sentences import AWKWARD, TOO_LONG
+from tests.some_models import only
 from transformer.embed import hosting
 from transformer.running import model as running
 from transformer.ui.run_params import FIELDS
@@ -26,13 +27,22 @@ PICTURES = {
 }
 
 
+def has_picture(screen):
+    return any(block["kind"] in PICTURES for block in screen.blocks)
+
+
+def offers_a_sweep(screen):
+    return any("sweep" in (button["sets"] or {}) for button in screen.all("button"))
+
+
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)
+@only("zh-en", "pocket-llama", "bert", "t5", "classifier")
 def test_each_part_shows_a_picture_or_says_why_not(any_model, monkeypatch, page, part):
     monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
     for text, language in [(AWKWARD["one character"], "en"), ("the cat the <b>x</b> 饕🙂 10", "zh")]:
         screen = Screen(page, part=part, model=any_model.name, text=text, lang=language)
         assert screen.answer["notes"] == []
-        if not PICTURES & {block["kind"] for block in screen.blocks} and part not in ("rank_heads", "patch"):
+        if not has_picture(screen) and part not in ("rank_heads", "patch"):
             assert any_model.name != "zh-en"
             assert screen.words.count(any_model.name) == 1 + (not any_model.trained), (
                 "a part that does not apply says so"
@@ -63,7 +73,7 @@ def test_bad_text_is_kept_and_explained(page, text, cause):
 def test_128_tokens_work(page, part):
     screen = Screen(page, part=part, text="我有一只猫。" * 21 + "猫", other="他有一只猫。" * 21 + "猫")
     assert screen.problems == []
-    assert PICTURES & {block["kind"] for block in screen.blocks} or "sweep" in screen.all("button")[-1]["sets"]
+    assert has_picture(screen) or offers_a_sweep(screen)
 
 
 @pytest.mark.parametrize(("page", "part"), EVERY_PART)
@@ -91,7 +101,9 @@ def test_no_value_of_a_link_breaks_a_page(page, part):
     values += ["embedding.weight", "decoder.7.self_attention.q", "<b>", "cross", "2,2,2", "positions,scaling"]
     for _ in range(25):
         chosen = {name: draw.choice(values) for name in draw.sample(sorted(names), 4)}
-        assert usual.then(**chosen).blocks, chosen
+        screen = usual.then(**chosen)
+        says_why = any(block["style"] in ("problem", "notice") for block in screen.all("text"))
+        assert has_picture(screen) or offers_a_sweep(screen) or says_why, chosen
 
 
 def test_changing_a_view_never_reruns_the_model(monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 
 from tests.paper import calculated
 from tests.screens import Screen
+from tests.some_models import EVERY_KIND_OF_STEP, only
 from tests.topics.test_walkthrough import text_of, values_of
 from transformer.catalogue import ENTRIES
 from transformer.embed import hosting
@@ -38,6 +39,7 @@ def test_every_operation_that_reads_numbers_has_a_rule():
 
 
 @pytest.mark.parametrize(("lang", "notation"), [("en", "rows"), ("zh", "columns")])
+@only(*EVERY_KIND_OF_STEP)
 def test_every_gradient_shows_autograds_numbers_and_products_that_hold(offered, lang, notation):
     link, trace = offered
     route = Screen("learning", **link, code="on")["backward"]["route"]

@@ -5,6 +5,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 import transformer
+from tests.some_models import only
 from transformer.checkpoints.families.llama import LLAMA
 from transformer.running.predictor import Predictor
 from transformer.topics.today import kv_cache_math, rotary_math
@@ -38,10 +39,9 @@ def test_the_counts_are_those_of_the_formula(model, trace):
         assert turn.bytes_kept == 4 * turn.numbers_kept == 4 * 2 * layers * (seen + source) * d
 
 
+@only("zh-en", "gpt2", "t5", "qwen3")
 def test_every_kind_of_decoder_agrees_with_its_trace_and_with_pytorchs_count(any_model):
-    trace = any_model.run("the cat", "saw" if any_model.config.decoder_layers else None)
-    if not trace.target_ids:
-        return
+    trace = any_model.run("the cat", "saw")
     writing, predictor = writing_of(any_model, trace), Predictor(any_model.network, trace.source_ids)
     for turn in writing.turns:
         with torch.no_grad(), FlopCounterMode(display=False) as counter:

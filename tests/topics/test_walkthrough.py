@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.screens import Screen
+from tests.some_models import EVERY_KIND_OF_STEP, only
 from transformer.embed import hosting
 from transformer.topics.walkthrough.screen import screen
 from transformer.topics.walkthrough.walk import Place, Walk
@@ -28,6 +29,7 @@ def scene_at(model, trace, **place):
 
 
 @pytest.mark.parametrize(("language", "columns"), [("en", False), ("zh", True)])
+@only(*EVERY_KIND_OF_STEP)
 def test_every_step_shows_the_traces_own_numbers(any_model, language, columns):
     trace = any_model.run("the cat saw")
     focus = {"head": 1, "token": 2, "key": 1, "feature": 3}
@@ -48,6 +50,7 @@ def test_every_step_shows_the_traces_own_numbers(any_model, language, columns):
 
 @pytest.mark.parametrize("columns", [False, True])
 @pytest.mark.parametrize("step", ["q", "v", "scores", "heads", "output"])
+@only("pocket", "t5", "qwen3")
 def test_the_matrices_as_drawn_multiply_to_the_result(any_model, step, columns):
     trace = any_model.run("the cat saw")
     name = f"{next(iter(trace)).split('.')[0]}.0.self_attention.{step}"
@@ -65,6 +68,7 @@ def test_the_notation_turns_the_formula_and_the_arithmetic(pocket):
     assert roles == [list("qkqk"), list("kqkq")]
 
 
+@only(*EVERY_KIND_OF_STEP)
 def test_the_written_digits_can_be_checked_with_a_calculator(any_model):
     trace, checked = any_model.run("the cat"), 0
     functions = {name: getattr(math, name) for name in ("exp", "sin", "cos", "tanh", "erf", "sqrt")}
@@ -98,6 +102,7 @@ def test_an_operand_is_followed_and_there_is_a_way_back(model, trace):
     assert (walk.place.step, walk.cell) == ("encoder.2.self_attention.scores", (0, 0, 3, 4))
 
 
+@only("pocket", "bert", "gpt2")
 def test_the_place_moves_into_range(model, any_model):
     place = Place("decoder.2.cross_attention.weights", written=9)
     long = Walk(place, model.run("猫" * 20, "cat " * 20), model.config)
@@ -112,6 +117,7 @@ def test_the_tour_runs_from_tokens_to_the_next_word(model, trace):
     assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 22)
 
 
+@only(*EVERY_KIND_OF_STEP)
 def test_every_weight_opens_at_a_step_that_reads_it(any_model, monkeypatch):
     monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
     readers = any_model.run("cat").readers

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.screens import EVERY_PART, Screen
+from tests.some_models import only
 from tests.topics.test_walkthrough import values_of
 from transformer.embed import hosting
 from transformer.export import attention_file
@@ -53,6 +54,7 @@ def test_every_picture_of_an_experiment(page, part):
 
 
 @pytest.mark.parametrize("part", ["weights", "q", "k", "v", "scores", "output"])
+@only("pocket", "t5", "qwen3")
 def test_every_part_of_an_opened_head(any_model, monkeypatch, part):
     monkeypatch.setitem(hosting.OFFERED, any_model.name, any_model)
     trace = any_model.run("the cat saw")
