@@ -3,6 +3,7 @@
 /** @import { App, Block, Response } from "../../ui/browser/types" */
 import { blockList } from "../../ui/browser/blocks.js";
 import { hideTip, html } from "../../ui/browser/dom.js";
+import { markTheme } from "../../ui/browser/theme.js";
 
 /** @param {App} app @param {() => void} onResize */
 function part(app, onResize) {
@@ -22,6 +23,7 @@ function part(app, onResize) {
     draw(blocks, language) {
       const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-id");
       element.lang = language;
+      markTheme(element);
       width = element.clientWidth;
       // Some views hold words and colours from when they were built, so a new language or theme starts them afresh.
       if (element.isConnected && look !== (look = lookNow())) {

@@ -6,6 +6,7 @@ import { clamp, hideTip, html } from "../../ui/browser/dom.js";
 import { credit } from "../../ui/browser/downloads.js";
 import { uncoverPickedCell } from "../../ui/browser/matrix.js";
 import { bytesOf, floatsOf } from "../../ui/browser/numbers.js";
+import { markTheme } from "../../ui/browser/theme.js";
 import { walkthrough } from "../../topics/walkthrough/walkthrough.js";
 import { say, speak } from "../../ui/browser/words.js";
 
@@ -154,6 +155,9 @@ export async function mount(root, packed) {
   credit(tour.credit);
   const [view, notice] = [html("div"), html("p", { class: "missing", role: "status" })];
   root.replaceChildren(view, notice);
+  const followTheme = () => markTheme(root.closest(".glass") ?? root);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", followTheme);
+  followTheme();
 
   let place = /** @type {Place} */ (opened(tour.screens[tour.stops[0]]));
   /** @type {Record<string, boolean>} */
