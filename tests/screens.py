@@ -61,7 +61,7 @@ class Screen:
 
     def opened(self, page, **values):
         """Another page, with what the browser carries there."""
-        carried = {name: self.link.get(name) for name in ("lang", "notation", "code", "_taught")}
+        carried = {name: self.link.get(name) for name in ("lang", "notation", "code", "_taught", "_followed")}
         return Screen(page, **self.answer["run"] | carried | values)
 
     def followed(self, place=0):

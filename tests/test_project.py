@@ -18,8 +18,8 @@ SCRIPTS = [path for path in PACKAGE.rglob("*.js") if path.name != "glass.bundle.
 
 # Each may import those before it.
 LAYERS = [
-    "catalogue", "errors", "text", "trace", "model", "running", "checkpoints", "training", "own_code", "analysis", "ui",
-    "topics", "course", "export", "embed", "cli",
+    "folders", "catalogue", "errors", "text", "trace", "model", "running", "checkpoints", "training", "own_code",
+    "analysis", "ui", "topics", "course", "export", "embed", "cli",
 ]  # fmt: skip
 
 

@@ -54,13 +54,15 @@ def test_the_first_screens_tokens_stay_text_in_a_spreadsheet(visit, model):
 def test_a_chapter_is_ticked_off_and_the_browser_remembers(visit, server):
     page = visit("/")
     press(page, "Begin the course →", "link")
-    assert (step_of(page), page.locator("code").count()) == ("encoder.tokens", 0)
-    press(page, "Code")
+    assert page.locator(".merges tr").last.locator("td").all_inner_texts() == ["␣unb", "el", "ie", "v", "able"]
     for stop in [*CHAPTERS["seq2seq"][2:], "waiting"]:
         page.keyboard.press("ArrowRight")
         settle(page)
         assert stop_of(page) == stop
-        assert stop != "embedding" or "table(ids)" in page.locator("code").inner_text()
+        if stop == "embedding":
+            assert (step_of(page), page.locator("code").count()) == ("encoder.embedding", 0)
+            press(page, "Code")
+            assert "table(ids)" in page.locator("code").inner_text()
     page.goto(server.url)
     settle(page)
     assert page.locator(".contents i").all_inner_texts()[:2] == ["✓", "2"]

@@ -36,7 +36,7 @@ def test_a_restart_loses_nothing(visit):
     expect(tour.locator(".status")).to_contain_text(WAITING, timeout=30_000)
 
     with serving(port=first.port):
-        expect(tour.locator(".count")).to_have_text("6 / 22", timeout=120_000)
+        expect(tour.locator(".count")).to_have_text("6 / 24", timeout=120_000)
         expect(tour.locator(".status")).to_be_empty()
         open_page(tour, "Attention maps")
         expect(tour.locator(".heat svg")).to_be_visible()

@@ -114,7 +114,7 @@ def test_the_place_moves_into_range(model, any_model):
 
 def test_the_tour_runs_from_tokens_to_the_next_word(model, trace):
     route = Walk(Place(), trace, model.config).route()
-    assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 22)
+    assert (route[0], route[-1], len(route)) == ("encoder.tokens", "next_word", 24)
 
 
 @only(*EVERY_KIND_OF_STEP)

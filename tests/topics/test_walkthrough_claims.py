@@ -33,7 +33,7 @@ def test_every_condition_belongs_to_a_sentence():
     )
 
 
-@pytest.mark.parametrize(("stop", "by", "claim"), [(4, -1, "clearest"), (19, 1, "most clearly")])
+@pytest.mark.parametrize(("stop", "by", "claim"), [(4, -1, "clearest"), (21, 1, "most clearly")])
 def test_only_the_head_that_the_tour_opens_on_is_called_the_clearest(stop, by, claim):
     opened = shown({"seek": stop})
     assert claim in opened["attempt"]

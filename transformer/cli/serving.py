@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from transformer.cli.common import Commands, option, say
-
-PACKAGE = Path(__file__).parents[1]
+from transformer.folders import APP_FOLDER
 
 
 @click.group(cls=Commands, invoke_without_command=True, help=say("about"))
@@ -37,11 +36,9 @@ def main(
     hosting.OFFERED.update({model.name: model for model in map(load, models)})
     hosting.PAGE_FOLDERS.extend(folder.resolve() for folder in pages)
     hosting.RIGHTS.enabled = not no_host_rights
-    checkout = PACKAGE.parent / "app.py"
-    app = checkout if (PACKAGE.parent / "pyproject.toml").is_file() else PACKAGE / "webapp" / "app.py"
     flags = [f"--server.port={port}", f"--server.address={host}"]
     if base_path:
         flags.append(f"--server.baseUrlPath={base_path.strip('/')}")
     if host in ("0.0.0.0", "::"):  # or Streamlit may ask an outside service for this machine's address
         flags.append("--browser.serverAddress=localhost")
-    streamlit.main(["run", str(app), *flags], prog_name="streamlit")
+    streamlit.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")

@@ -1,6 +1,6 @@
 """The ways about: its chapters, and the row of a chapter's stops."""
 
-from transformer.course.path import CHAPTER_OF, CHAPTERS, STOPS
+from transformer.course.path import CHAPTER_OF, CHAPTERS, MERGED, STOPS
 from transformer.ui import blocks
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
@@ -14,7 +14,8 @@ LEFT_BEHIND = blocks.as_values(dict.fromkeys((*DECODING, "off", "donor", "patch"
 
 
 def current_stop(context: PageContext) -> str:
-    return context.params.choice("stop", STOPS)
+    stop = context.params.choice("stop", [*STOPS, *MERGED])
+    return MERGED.get(stop, stop)
 
 
 def to_stop(label: str, stop: str) -> Block:

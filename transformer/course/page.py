@@ -1,12 +1,13 @@
 """The course, one stop at a time. Its first stop is the app's first screen."""
 
 from transformer.catalogue import ENTRIES
+from transformer.course.ending import ending
 from transformer.course.navigation import LEFT_BEHIND, chapters, current_stop, onward, strip, to_stop
 from transformer.course.path import CHAPTER_OF, CHAPTERS, STOPS
 from transformer.course.stops import SHOWN
 from transformer.ui import blocks
 from transformer.ui.context import PageContext
-from transformer.ui.page import Page, link_to, section
+from transformer.ui.page import Page, section
 
 
 def show(context: PageContext) -> blocks.Blocks:
@@ -27,11 +28,7 @@ def show(context: PageContext) -> blocks.Blocks:
         yield blocks.button(context.say("shell.reset_answers"), dict.fromkeys(answers)) if answers else None
         yield blocks.text(context.say(f"course.{chapter}_end"), "notice")
         following = onward(context, name)
-        yield (
-            to_stop(following["label"], following["stop"])
-            if following
-            else link_to("walkthrough", context.say("course.afterwards"), context.run, tour=False)
-        )
+        yield to_stop(following["label"], following["stop"]) if following else ending(context)
 
 
 def opening(context: PageContext) -> blocks.Blocks:

@@ -7,9 +7,9 @@ CHAPTERS = {
         "why": "waiting reach",
         "attention": "q k v scores scaled root_d weights heads by_hand",
         "heads": "concat attention_output maps",
-        "positions": "order code positions input distance",
-        "encoder": "residual normalized activation norm_table norm_sentences switch_off",
-        "decoder": "decoder_tokens masked cross_k cross_weights probabilities next_word masks sampling beam forcing",
+        "positions": "order code input distance",
+        "encoder": "residual normalized hidden activation feed_forward_output norm_table norm_sentences switch_off",
+        "decoder": "decoder_tokens masked masks cross_k cross_weights next_word sampling beam forcing",
         "meaning": "map context lens why patch rank_heads",
         "learning": "backward residuals teach replay twins",
         "today": "cache changes",
@@ -17,3 +17,6 @@ CHAPTERS = {
 }
 CHAPTER_OF = {stop: chapter for chapter, stops in CHAPTERS.items() for stop in stops}
 STOPS = list(CHAPTER_OF)
+
+# Released stops, and the stops that now teach what they did.
+MERGED = {"positions": "input", "probabilities": "next_word"}

@@ -3,9 +3,10 @@
 from functools import partial
 from typing import NamedTuple
 
-from transformer.analysis.heads import clearest_head
-from transformer.course.path import CHAPTERS
+from transformer.course.following import followed, followed_head
+from transformer.course.path import CHAPTERS, STOPS
 from transformer.course.questions.cards import questions
+from transformer.course.toured import toured
 from transformer.course.whole import whole
 from transformer.topics.attention.section import attention
 from transformer.topics.by_hand.section import attention_by_hand
@@ -25,9 +26,9 @@ from transformer.topics.norms.twins import twins
 from transformer.topics.positions import sections as positions
 from transformer.topics.today.changes import changes
 from transformer.topics.today.kv_cache import kv_cache
+from transformer.topics.tokens.section import tokens
 from transformer.topics.walkthrough.backward.section import backward
-from transformer.topics.walkthrough.section import walkthrough, write_place
-from transformer.topics.walkthrough.walk import TOUR, Place, Walk
+from transformer.topics.walkthrough.walk import TOUR
 from transformer.topics.what_if.rank_heads import rank_heads
 from transformer.topics.what_if.switch_off import switch_off
 from transformer.topics.why import sections as why_attention
@@ -35,7 +36,7 @@ from transformer.ui import blocks
 from transformer.ui.blocks import Blocks
 from transformer.ui.context import PageContext
 from transformer.ui.gradient_step import target_box
-from transformer.ui.page import Section, first_stack
+from transformer.ui.page import Section
 
 
 class Stop(NamedTuple):
@@ -44,27 +45,11 @@ class Stop(NamedTuple):
     shows_any_run: bool = False  # as for a page
 
 
-def toured(key: str, context: PageContext) -> Blocks:
-    """The walkthrough at one stop of its tour. The course's own buttons move on."""
-    place = Place(columns=context.params.get("notation") == "columns", code=context.params.flag("code"))
-    walk = Walk(place, context.trace, context.model.config)
-    if walk.tour_step(key) not in walk.order:
-        yield blocks.text(context.say("course.no_such_step", model=context.run.model), "notice")
-        return
-    if "step" not in context.params:
-        walk.arrive(walk.tour_step(key))
-        place.written = len(context.trace.target_ids) // 2
-        write_place(walk, context.params)
-    for block in walkthrough(context):
-        yield block | {"guided": True, "experiment": None}
-    context.prefetch.clear()
-
-
 def first_maps(context: PageContext) -> Blocks:
     """It opens on the head that the course has followed."""
     if "kind" not in context.params:
-        head = context.once_a_run(clearest_head, first_stack(context))
-        context.params.write(kind=head.kind, layer=head.layer, head=head.head)
+        head = followed_head(context)
+        context.params.write(**head._asdict(), token=followed(context, head.kind).token)
     yield from attention(context)
 
 
@@ -74,9 +59,10 @@ def with_target(show: Section, hint: str, context: PageContext) -> Blocks:
 
 
 SHOWN = {
-    **{key: Stop(partial(toured, key), shows_any_run=True) for key in TOUR},
+    **{key: Stop(partial(toured, key), shows_any_run=True) for key in TOUR if key in STOPS},
     **{stops[-1]: Stop(partial(questions, chapter), "course.check") for chapter, stops in CHAPTERS.items()},
     "whole": Stop(whole, shows_any_run=True),
+    "tokens": Stop(tokens, "steps.tokens_title", True),
     "pick": Stop(choosing.by_hand, "decoding.by_hand_question"),
     "waiting": Stop(why_attention.waiting, "why.waiting_question"),
     "reach": Stop(why_attention.reach, "why.reach_question"),

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable
 
+from transformer.course.ending import NOTEBOOKS
 from transformer.embed.arrival import arrive
 from transformer.embed.requests import FileRequest
 from transformer.errors import InputError
 from transformer.export import attention_file
 from transformer.export.offline_tour import document as take_home
+from transformer.folders import APP_FOLDER
 from transformer.topics.attention import maps
 from transformer.topics.attention.section import read_place
 from transformer.ui.context import ModelStore, PageContext
@@ -22,6 +24,10 @@ def all_weights(context: PageContext) -> bytes:
     return json.dumps(maps.all_weights(context.trace)).encode()
 
 
+def notebook(context: PageContext) -> bytes:
+    return (APP_FOLDER / "examples" / NOTEBOOKS[context.language]).read_bytes()
+
+
 FILES: dict[str, Callable[[PageContext], bytes]] = {
     "attention.html": lambda context: attention_file.page(
         context.trace, context.language, read_place(context)
@@ -29,6 +35,7 @@ FILES: dict[str, Callable[[PageContext], bytes]] = {
     "trace.safetensors": lambda context: context.trace.to_bytes(),
     "tour.html": lambda context: take_home.tour_page(context).encode(),
     "weights.json": all_weights,
+    **dict.fromkeys(NOTEBOOKS.values(), notebook),
 }
 
 

@@ -36,7 +36,14 @@ class PrefetchRequest(ViewState, kw_only=True, tag="prefetch", tag_field="kind")
 
 
 class FileRequest(ViewState, kw_only=True, tag="file", tag_field="kind"):
-    name: Literal["attention.html", "trace.safetensors", "tour.html", "weights.json"]
+    name: Literal[
+        "attention.html",
+        "trace.safetensors",
+        "tour.html",
+        "weights.json",
+        "write_it_yourself.ipynb",
+        "write_it_yourself.zh.ipynb",
+    ]
 
 
 class AssetRequest(Struct, tag="asset", tag_field="kind", forbid_unknown_fields=True):

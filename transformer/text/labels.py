@@ -9,8 +9,11 @@ CONTINUES = "·"  # marks a piece that continues the word before it
 _VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥", "\r": "␍"}
 
 
-def readable(pieces: Sequence[bytes]) -> list[str]:
-    """One label for each piece: "cat", "·s", or "饕[2/3]" for the second of a character's three pieces."""
+def readable(pieces: Sequence[bytes], verbatim: bool = False) -> list[str]:
+    """One label for each piece: "cat", "·s", or "饕[2/3]" for the second of a character's three pieces.
+
+    `verbatim` shows where a word starts by its space instead: "␣cat", "s".
+    """
     owners = [number for number, piece in enumerate(pieces) for _ in piece]
     parts: list[list[str]] = [[] for _ in pieces]
     continuing = set()
@@ -26,8 +29,8 @@ def readable(pieces: Sequence[bytes]) -> list[str]:
 
     labels = []
     for number, own in enumerate(parts):
-        continues = number in continuing
-        trimmed = own[1:] if len(own) > 1 and own[0] == " " else own
+        continues = number in continuing and not verbatim
+        trimmed = own[1:] if len(own) > 1 and own[0] == " " and not verbatim else own
         labels.append(CONTINUES * continues + "".join(_shown(part) if len(part) == 1 else part for part in trimmed))
     return labels
 

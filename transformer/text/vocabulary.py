@@ -88,6 +88,10 @@ class Vocabulary:
             raise InputError("empty_text")
         return self._labelled(encoding, [text, pair or ""])
 
+    def as_read(self, text: str) -> str:
+        """What the tokenizer is given, when this text is the model's input."""
+        return self.in_known_case(self._checked(text))
+
     def _checked(self, text: str) -> str:
         """In the model's spelling."""
         if not isinstance(text, str) or re.search("[\ud800-\udfff]", text):
@@ -163,6 +167,10 @@ class Vocabulary:
             [self.special.get(each, label) for each, label in zip(ids, labels, strict=True)],
             [each in self.special and each not in (self.unknown, self.mask) for each in ids],
         )
+
+    def spelled_out(self, ids: Sequence[int]) -> list[str]:
+        """The very text of each token, its space included: "␣un", "b"."""
+        return readable([self._piece(each) for each in ids], verbatim=True)
 
     def label(self, token: int, after: Sequence[int] = ()) -> str:
         return self.tokens([token], after).labels[0]

@@ -147,7 +147,7 @@ class MatrixSlices:
         kind = self.trace.axes(name)[dimension] if name in self.trace else "feature"
         labels = None
         if kind in naming.TOKEN_AXES:
-            indices, labels = list(range(size)), naming.distinct(self.trace.tokens_along(name, kind).labels)[:size]
+            indices, labels = list(range(size)), naming.labels_along(self.trace, name, kind)[:size]
         elif letter == self.word_letter:
             kind, indices, labels = (
                 "vocabulary",

@@ -42,6 +42,15 @@ def distinct(labels: Sequence[str]) -> list[str]:
     return [label + str(at).translate(_LOWERED) * (counts[label] > 1) for at, label in enumerate(labels)]
 
 
+def labels_along(trace: Trace, name: str, axis: str) -> list[str]:
+    """Of a step's tokens. A row of cross-attention's scores has the token read and the next: "I → have"."""
+    labels = distinct(trace.tokens_along(name, axis).labels)
+    if axis != "query" or "key" not in trace.axes(name) or trace.address(name).sublayer != "cross_attention":
+        return labels
+    following = distinct(trace.transcript.following.labels)
+    return [f"{read} → {after}" for read, after in zip(labels, following, strict=True)] if following else labels
+
+
 def part(address: Address) -> str:
     """What a step is, whatever its stack and layer: "q", "norm_output", "logits"."""
     if address.sublayer == "output_layer" and not address.norm:

@@ -4,7 +4,7 @@ import math
 
 from torch import Tensor
 
-from transformer.analysis.heads import clearest_head
+from transformer.course.following import followed_head
 from transformer.course.questions.marking import Choice, Number
 from transformer.course.questions.question import (
     Question,
@@ -21,7 +21,6 @@ from transformer.trace.address import attention_step
 from transformer.trace.arithmetic import Index
 from transformer.ui import blocks, cell_explanation
 from transformer.ui.context import PageContext
-from transformer.ui.page import first_stack
 from transformer.ui.panel import Axis, Panel
 
 LEAST_WEIGHT = 0.05
@@ -33,7 +32,7 @@ class Spot:
     """A cell of the head that the chapter has followed: at first, its strongest link."""
 
     def __init__(self, context: PageContext) -> None:
-        self.context, self.head = context, context.once_a_run(clearest_head, first_stack(context))
+        self.context, self.head = context, followed_head(context)
         self.query, self.key = strongest_link(context.trace, self.head)
         self.labels = labels_along(context, self.step("weights"), "key")
 

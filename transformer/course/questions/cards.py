@@ -1,6 +1,6 @@
 """A chapter's questions on the screen: each is asked, marked, and then shown worked out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from transformer.analysis.bounds import require_short
@@ -35,9 +35,13 @@ ASKED: dict[str, dict[str, Asker]] = {
 
 
 def questions(chapter: str, context: PageContext) -> Blocks:
+    return question_cards(context, ASKED[chapter])
+
+
+def question_cards(context: PageContext, askers: Mapping[str, Asker]) -> Blocks:
     require_short(context.trace)
     cards, fields = [], []
-    for name, ask in ASKED[chapter].items():
+    for name, ask in askers.items():
         if in_english := ask(replace(context, language="en")):
             fields.append(field := f"{ANSWER}-{name}-{in_english.digest}")
             question = in_english if context.language == "en" else ask(context) or in_english

@@ -6,6 +6,7 @@ import { attention } from "../../topics/attention/attention.js";
 import { byHand } from "../../topics/by_hand/by_hand.js";
 import { flow } from "../../topics/flow/flow.js";
 import { norms } from "../../topics/norms/norms.js";
+import { merges, tokenRow } from "../../topics/tokens/tokens.js";
 import { walkthrough } from "../../topics/walkthrough/walkthrough.js";
 import { schedule } from "../../topics/why/schedule.js";
 import { SHARED } from "../../ui/browser/blocks.js";
@@ -17,8 +18,10 @@ export const KINDS = {
   attention: picture(attention, true),
   by_hand: picture(byHand),
   flow: picture(flow),
+  merges,
   norms: picture(norms),
   schedule: picture(schedule),
+  token_row: tokenRow,
   walkthrough: picture(walkthrough),
   whole: picture(redrawn(whole)),
 };

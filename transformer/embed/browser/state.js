@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { Changes, Values, ViewState } from "../../ui/browser/types" */
 
-const ON_EVERY_PAGE = ["lang", "notation", "code", "_taught"];
+const ON_EVERY_PAGE = ["lang", "notation", "code", "_taught", "_followed"];
 
 /** @param {string} name */
 export const isOnEveryPage = (name) => ON_EVERY_PAGE.includes(name) || FROM_PYTHON.runFields.includes(name);

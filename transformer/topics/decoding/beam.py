@@ -11,6 +11,7 @@ from transformer.topics.decoding.choosing import writer
 from transformer.trace.arithmetic import total
 from transformer.ui import blocks, cell_explanation, controls, figures
 from transformer.ui.blocks import Block
+from transformer.ui.caveats import has_learned
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
 from transformer.ui.naming import NEXT_WORD
@@ -18,6 +19,8 @@ from transformer.ui.page import model_output, see_in_walkthrough
 from transformer.ui.panel import Payload
 from transformer.ui.run_params import WIDEST_BEAM
 
+EXAMPLE = "时间到了。"
+USUAL_WIDTH = 3
 PRUNED_SHOWN = 3  # in each round
 ROUNDS_SHOWN = 12
 ROUNDING = 1e-4  # scores closer than this are equal
@@ -27,9 +30,32 @@ STYLES = {"pruned": (3, "dot", 1, "x"), "kept": (2, "solid", 1.5, "circle"), "be
 
 
 def beam(context: PageContext) -> Iterator[Block]:
-    model, say = writer(context), context.say
+    """Where a beam changes nothing in the visitor's sentence, it opens on an example where it does."""
+    writer(context)
+    if context.model.family == "glass" and not gains(context, context.run.text) and gains(context, EXAMPLE):
+        options = {
+            "example": context.say("decoding.beam_example", text=EXAMPLE),
+            "own": context.say("decoding.beam_own"),
+        }
+        sentence, tabs = controls.tabs(context.params, "beam_on", context.say("decoding.beam_sentence"), options)
+        yield tabs
+        if sentence == "example":
+            context = replace(context, run=replace(context.run.free(), text=EXAMPLE))
+    yield from searched(context)
+
+
+def gains(context: PageContext, text: str) -> bool:
+    """Whether a trained model's beam of the usual width finds a likelier output than greedy."""
+    if not has_learned(context):
+        return False
+    greedy, best = (context.once(lab.search, context.model, text, width).best for width in (1, USUAL_WIDTH))
+    return best.score > greedy.score + ROUNDING
+
+
+def searched(context: PageContext) -> Iterator[Block]:
+    model, say = context.model, context.say
     width, slider = controls.slider(
-        context.params, "beam_width", say("decoding.beam_width"), range(1, WIDEST_BEAM + 1), 3
+        context.params, "beam_width", say("decoding.beam_width"), range(1, WIDEST_BEAM + 1), USUAL_WIDTH
     )
     search = context.once(lab.search, model, context.run.text, width)
     hidden = max(len(search.rounds) - ROUNDS_SHOWN, 0)

@@ -14,7 +14,7 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import number
 from transformer.ui.examples import example_of
 from transformer.ui.naming import distinct
-from transformer.ui.page import on_the_same_tokens, see_in_walkthrough
+from transformer.ui.page import model_output, on_the_same_tokens, see_in_walkthrough
 from transformer.ui.panel import Axis, Panel
 from transformer.ui.url_state import written
 
@@ -37,7 +37,12 @@ def forcing(context: PageContext) -> Iterator[Block]:
         {"label": label, "values": [loss]} | cell_explanation.bar("loss", at, picked)
         for at, (label, loss) in enumerate(zip(distinct(expected.labels), losses, strict=True))
     ]
-    yield blocks.text(say("decoding.forcing_text"))
+    if run.target is not None:
+        origin = "" if context.run.target else say("decoding.target_of_example")
+        yield blocks.columns(
+            blocks.output(say("decoding.given_target"), run.target, origin),
+            model_output(context, say("decoding.own_output"), free.output),
+        )
     if run.target is None:
         verdict = say("decoding.needs_target")
     elif parts_at is None:
@@ -58,6 +63,7 @@ def forcing(context: PageContext) -> Iterator[Block]:
         ),
         widths=(3, 2),
     )
+    yield blocks.text(say("decoding.forcing_text"), "aside")
     yield see_in_walkthrough(context, "decoder.tokens", run)
     lines = []
     if picked is not None:

@@ -10,6 +10,7 @@ from transformer.analysis.heads import clearest_head, most_staring
 from transformer.catalogue import ENTRIES
 from transformer.topics.walkthrough.walk import Walk
 from transformer.trace.gradients import Gradient
+from transformer.trace.operations import Lookup
 from transformer.trace.recorder import Step
 from transformer.ui.scene import lesson_text
 
@@ -33,11 +34,17 @@ def _has_other_heads(walk: Walk) -> bool:
     return _step(walk).value.shape[1] > 1
 
 
+def _is_scaled(walk: Walk) -> bool:
+    operation = _step(walk).operation
+    return isinstance(operation, Lookup) and operation.scaled
+
+
 def _has_lesson(*gradient_steps: str) -> Callable[[Walk], bool]:
     return lambda walk: walk.lesson(walk.place.step) in gradient_steps
 
 
 HOLDS: dict[str, Callable[[Walk], bool]] = {
+    "tour.embedding_more": _is_scaled,
     "tour.positions": _has_lesson("steps.positions"),
     "tour.q_more": _is_clearest,
     "tour.k": _has_other_heads,

@@ -5,7 +5,7 @@ from transformer.text.vocabulary import Vocabulary
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
 from transformer.ui.candidates import candidate_bars
-from transformer.ui.naming import distinct
+from transformer.ui.naming import distinct, labels_along
 from transformer.ui.panel import Axis, Panel, Payload, payloads
 
 
@@ -31,7 +31,7 @@ def next_word_scene(
     looks = Panel(
         say("steps.where_it_looks", layer=layer, head=head),
         trace[name][0, head, :seen, : len(keys)],
-        Axis.of(say("browser.query"), so_far, 2),
+        Axis.of(say("browser.query"), labels_along(trace, name, "query")[:seen], 2),
         Axis.of(say("browser.key"), keys, 3),
         "weights",
         name=name,

@@ -34,6 +34,8 @@ def with_reading(scene: Payload, slices: MatrixSlices, picked: int | None, whole
         return scene | _of_head(slices, picked is not None, whole)
     if role == "scores":
         return scene | {"reading": _highest_score(slices)}
+    if role == "activation" and slices.trace.address(slices.name).sublayer == "feed_forward":
+        return scene | {"reading": _active_features(slices)}
     if slices.axes[-1:] != ("feature",) or slices.axes[-2] not in naming.TOKEN_AXES:
         return scene
     labels = naming.distinct(slices.trace.tokens_along(slices.name, slices.axes[-2]).labels)
@@ -111,18 +113,32 @@ def ranked_keys(slices: MatrixSlices, highest: bool) -> list[Payload]:
 
 
 def _highest_score(slices: MatrixSlices) -> Payload:
-    queries, keys = (naming.distinct(slices.trace.tokens_along(slices.name, axis).labels) for axis in ("query", "key"))
+    queries, keys = (naming.labels_along(slices.trace, slices.name, axis) for axis in ("query", "key"))
     query, key = divmod(int(slices.trace[slices.name][slices.cell[:2]].nan_to_num().argmax()), len(keys))
     label = f"{isolated(queries[query])} · {isolated(keys[key])}"
     entry = cell_entry(slices, label, (*slices.cell[:2], query, key))
     return {"text": phrase("steps.highest_score", slices.language), "entries": [entry]}
 
 
+def _active_features(slices: MatrixSlices) -> Payload:
+    """Few are, so it says why the picture is pale, and leads to the cells that are not."""
+    row, language = slices.cell[:2], slices.language
+    token = naming.distinct(slices.trace.tokens_along(slices.name, "token").labels)[row[1]]
+    values = slices.trace[slices.name][row].nan_to_num()
+    count = int((values > 0).sum())
+    entries = [
+        cell_entry(slices, phrase("steps.feature_number", language, number=feature), (*row, feature))
+        for feature in values.topk(min(SHOWN, count)).indices.tolist()
+    ]
+    text = phrase("steps.active_features", language, token=isolated(token), total=len(values), count=count)
+    return {"text": text, "entries": entries}
+
+
 def _of_head(slices: MatrixSlices, shows_total: bool, whole: bool) -> Payload:
     """Where the selected query looks, or that the head stares at an end token; and the total of the query's weights."""
     trace, address, language = slices.trace, slices.trace.address(slices.name), slices.language
     kind = address.attention_kind
-    queries, keys = (naming.distinct(trace.tokens_along(slices.name, axis).labels) for axis in ("query", "key"))
+    queries, keys = (naming.labels_along(trace, slices.name, axis) for axis in ("query", "key"))
     query = isolated(queries[slices.cell[2]])
     key, weight = end_stare(trace, Head(kind, address.layer or 0, slices.cell[1]))
     if weight > STARING:

@@ -15,14 +15,15 @@ from transformer.ui.panel import Payload
 LONGEST_TRAIL = 200
 
 # A stop with no stack is in the model's first. One whose step the model lacks is left out.
-_ATTENTION = Address("", 0, "self_attention")
+_ATTENTION, _FEED_FORWARD = Address("", 0, "self_attention"), Address("", 0, "feed_forward")
 TOUR = {
     **{role: Address(role=role) for role in ("tokens", "embedding", "positions", "input")},
     **{role: _ATTENTION.beside(role) for role in ("q", "k", "v", "scores", "scaled", "weights", "heads", "concat")},
     "attention_output": _ATTENTION.beside("output"),
     "residual": _ATTENTION.beside("residual"),
     "normalized": Address("", 0, "self_attention", "norm", "normalized"),
-    "activation": Address("", 0, "feed_forward", role="activation"),
+    **{role: _FEED_FORWARD.beside(role) for role in ("hidden", "activation")},
+    "feed_forward_output": _FEED_FORWARD.beside("output"),
     "decoder_tokens": Address("decoder", role="tokens"),
     "masked": Address("decoder", 0, "self_attention", role="masked"),
     "cross_k": Address("decoder", 0, "cross_attention", role="k"),

@@ -87,6 +87,8 @@ export function walkthrough(root, act, app) {
   let shown;
   let followedFrom = []; // cells
   function send(action) {
+    const stop = shown.taughtAt?.[action.step];
+    if (stop) return app.go(stop.page, stop.values);
     if (action.history) followedFrom = [...followedFrom.slice(-LONGEST_TRAIL), cellOf(shown)];
     else if (action.move || "seek" in action || action.step) followedFrom = [];
     act(action);

@@ -1,0 +1,1 @@
+"""How a text is cut into tokens, and how the tokens were learned."""
