@@ -1,4 +1,4 @@
-"""Lesson plans, a worksheet, and the tour as a file."""
+"""Lesson plans, a worksheet and the tour as a file; and the answers that a class hands in."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ import streamlit as st
 from transformer import InputError
 from transformer.course.navigation import stop_label
 from transformer.course.plans import PLANS, schedule
+from transformer.embed.class_answers import collect_answers
 from transformer.embed.visitor import visitor
 from transformer.export.offline_tour import document as take_home
 from transformer.export.worksheet import document as worksheet
@@ -14,6 +15,23 @@ from transformer.ui.url_state import UrlState
 
 you = visitor()
 context, say, link = you.context(), you.say, UrlState(st.query_params.to_dict())
+
+parts = {part: say(f"hand_in.part_{part}") for part in ("prepare", "collect")}
+part = st.segmented_control(
+    say("shell.page_teachers"),
+    parts,
+    default=link.choice("part", list(parts)),
+    format_func=parts.get,
+    required=True,
+    label_visibility="collapsed",
+    key="teachers_part",
+    persist_state="session",
+)
+if part == "collect":
+    you.put_in_address(part=part)
+    collect_answers(you)
+    st.stop()
+
 plan, handouts = st.columns([3, 1], gap="large")
 
 with plan:
@@ -51,4 +69,4 @@ with handouts:
         except InputError as error:
             st.warning(error.message(you.language))
 
-you.put_in_address(minutes=length, sheet=seed)
+you.put_in_address(part="prepare", minutes=length, sheet=seed)

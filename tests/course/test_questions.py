@@ -166,7 +166,8 @@ def test_an_answer_belongs_to_its_question_in_either_language(name):
 def test_the_oldest_answers_make_room_but_never_one_on_the_screen():
     card, others = Card("scaled"), [f"_answer-scaled-{each}" for each in range(MOST_KEPT + 5)]
     link = card.screen.then(**dict.fromkeys([card.entry["key"], *others], "1")).link
-    assert [name for name in link if name.startswith("_answer")] == [card.entry["key"], *others[5:]]
+    own = card.entry["key"]
+    assert [name for name in link if name.startswith("_answer")] == [own, *others[5:], f"{own}-marked"]
 
 
 def test_a_verdict_clears_when_its_ticks_change():

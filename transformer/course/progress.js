@@ -1,21 +1,27 @@
-// What this browser keeps for the learner: the stops seen, and the answers and tables typed at each.
+// What this browser keeps for the learner: the stops seen, the answers and tables typed at each, and what they hand in.
 // @ts-check
 /** @import { Values, ViewState } from "../ui/browser/types" */
 
 const KEY = "glass.progress";
-const FORMAT = 2; // 1 had no `work`
+const FORMAT = 2; // 1 had only `seen` and `last`
 const WORK = /^(_answer|hand_|table$)/;
+const MARKED = /^(_answer-(\w+)-(\w+))-marked$/; // its field, question and digest; see questions/cards.py
 
-/** @typedef {{ seen: string[], last: string, work: Record<string, Values> }} Progress */
+/** @typedef {{ run: Values, digest: string, answer: string, wasShown: boolean }} Attempt */
+/** @typedef {Record<string, { first: Attempt, last?: Attempt }>} Answers By question, on whichever sentence or stop. */
+/** @typedef {{ name: string, browser: string }} Student */
+/** @typedef {{ seen: string[], last: string, work: Record<string, Values>, answers: Answers, student: Student }} Progress */
 
 /** @type {Progress} It stands in where the browser allows no storage. */
-let unstored = { seen: [], last: "", work: {} };
+let unstored = { seen: [], last: "", work: {}, answers: {}, student: { name: "", browser: "" } };
+/** @type {Answers} Of the views inside somebody's page. */
+let embeddedAnswers = {};
 
 /** @returns {Progress} */
 export function progress() {
   try {
-    const { format, seen, last, work = {} } = JSON.parse(localStorage.getItem(KEY) ?? "");
-    if (format <= FORMAT) return { seen: [...seen], last, work };
+    const { format, seen, last, work = {}, answers = {}, student = unstored.student } = JSON.parse(localStorage.getItem(KEY) ?? "");
+    if (format <= FORMAT) return { seen: [...seen], last, work, answers, student };
   } catch {
     // There is none yet.
   }
@@ -38,6 +44,30 @@ export function markSeen(stop, isOpening) {
   store({ seen: [...new Set([...seen, stop])], last: isOpening ? last : stop });
 }
 
+/** @param {string} name @returns {Student} */
+export function keepStudent(name) {
+  const student = { name, browser: progress().student.browser || Math.random().toString(36).slice(2, 8) };
+  store({ student });
+  return student;
+}
+
+/** @param {boolean} isStored */
+export const givenAnswers = (isStored) => (isStored ? progress().answers : embeddedAnswers);
+
+/** With those that were marked on the way from one screen to the next, or without those that were reset.
+ * @param {Answers} earlier @param {ViewState} before @param {ViewState} after */
+function withNewAnswers(earlier, before, { run, params }) {
+  const answers = { ...earlier };
+  const marked = (/** @type {Values} */ values) => Object.keys(values).map((name) => MARKED.exec(name)).filter((found) => found !== null);
+  if (marked(params).length === 0) for (const [, , question] of marked(before.params)) delete answers[question];
+  for (const [name, field, question, digest] of marked(params)) {
+    if (params[name] === before.params[name]) continue;
+    const attempt = { run, digest, answer: params[name], wasShown: `${field}-shown` in params };
+    answers[question] = question in answers ? { first: answers[question].first, last: attempt } : { first: attempt };
+  }
+  return answers;
+}
+
 /** @param {ViewState} state */
 const screenOf = ({ page, params }) => (page === "course" ? `course/${params.stop}` : page);
 
@@ -55,7 +85,9 @@ export function learnersWork(isStored) {
       const work = paramsOf(after, true);
       if (JSON.stringify(work) === JSON.stringify(paramsOf(before, true))) return;
       own = { ...all(), [screenOf(after)]: work };
-      if (isStored) store({ work: own });
+      const answers = withNewAnswers(givenAnswers(isStored), before, after);
+      if (isStored) store({ work: own, answers });
+      else embeddedAnswers = answers;
     },
 
     /** With the learner's own work, unless the link brings a table to look at. @param {ViewState} state @returns {ViewState} */

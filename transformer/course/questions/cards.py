@@ -52,6 +52,7 @@ def question_cards(context: PageContext, askers: Mapping[str, Asker]) -> Blocks:
         if cards
         else blocks.text(context.say("questions.none", model=context.run.model), "notice")
     )
+    yield blocks.view("hand_in", "hand_in")
 
 
 def forget_oldest(params: UrlState, on_screen: list[str]) -> None:
@@ -68,6 +69,8 @@ def card(context: PageContext, name: str, question: Question, field: str) -> Ite
     yield from entry(context, field, answer)
 
     verdict = verdict_on(context, field, answer)
+    if verdict not in (None, UNREAD):  # the browser keeps the first and the last of these, to hand in
+        context.params.write(**{f"{field}-marked": context.params.get(field)})
     is_shown = verdict == RIGHT or context.params.flag(f"{field}-shown")
     if verdict == RIGHT:
         yield blocks.text(say("questions.right"), "right")

@@ -1,6 +1,7 @@
 // Every kind of block, and the module that draws it.
 // @ts-check
 import { COURSE } from "../../course/course.js";
+import { handIn } from "../../course/hand_in/hand_in.js";
 import { whole } from "../../course/whole.js";
 import { attention } from "../../topics/attention/attention.js";
 import { byHand } from "../../topics/by_hand/by_hand.js";
@@ -18,6 +19,7 @@ export const KINDS = {
   attention: picture(attention, true),
   by_hand: picture(byHand),
   flow: picture(flow),
+  hand_in: handIn,
   merges,
   norms: picture(norms),
   schedule: picture(schedule),
