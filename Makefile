@@ -13,8 +13,8 @@ lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent build && git diff --exit-code --stat transformer/glass.bundle.js transformer/ui/browser/protocol.d.ts
 	npm run --silent lint
-	npm run --silent build && git diff --exit-code --stat transformer/glass.bundle.js
 
 install-check: .venv/.test
 	$(BIN)/python -m tests.clean_install

@@ -48,7 +48,7 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
             think()
             choice = draw.random()
             if choice < 0.85:
-                report.steps.append(visitor.do({"to": "walkthrough", "move": 1}))
+                report.steps.append(visitor.do({"do": "move", "by": 1, "to": "walkthrough"}))
             elif choice < 0.95:
                 visitor.text = sentence()
                 visitor.do()
@@ -57,8 +57,9 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
                 visitor.do(page=page)
                 for turn in range(3):
                     think()
-                    edit = {"row": turn, "column": 0, "text": str(number)} if page == "norms" else {"head": turn}
-                    visitor.do({"to": page} | edit)
+                    edit = {"do": "edit_cell", "row": turn, "column": 0, "text": str(number)}
+                    opening = {"do": "open_head", "kind": "cross", "layer": 0, "head": turn}
+                    visitor.do({"to": page} | (edit if page == "norms" else opening))
                 if page == "norms" and [row[0] for row in visitor.block(page)["texts"][:3]] != [str(number)] * 3:
                     raise RuntimeError(f"visitor {number} was shown another table")
                 think()
@@ -78,7 +79,7 @@ def teacher(server: Server, number: int, seconds: float) -> Report:
                 visitor.run = {"target": f"这里有{100 + number}个。"}
                 visitor.do(page="learning", part="teach")
             time.sleep(draw.uniform(*THINKING))
-            visitor.do({"to": "teach"})
+            visitor.do({"do": "teach"})
             visitor.finish()
             report.actions += 1
             if str(100 + number) not in re.sub(

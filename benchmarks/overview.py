@@ -21,6 +21,7 @@ from benchmarks.interaction import step, timed
 from transformer.analysis.heads import clearest_head
 from transformer.export import attention_file
 from transformer.topics.attention import maps
+from transformer.topics.attention.protocol import Attention, Selection
 
 NAME = "google-bert/bert-base-uncased"
 REPEATS = 5
@@ -45,13 +46,8 @@ def bertviz_page(trace: transformer.Trace) -> str:
 
 def our_page(trace: transformer.Trace) -> str:
     """What the app sends for the overview, with the script that draws it."""
-    data = {
-        "run": "",
-        "kinds": maps.overview(trace),
-        "heads": {},
-        "selection": vars(maps.Selection(*clearest_head(trace))),
-    }
-    return attention_file.document(data | {"credit": attention_file.credit(trace, "en")}, "en")
+    shown = Attention(maps.overview(trace), {}, Selection(*clearest_head(trace)))
+    return attention_file.document(shown, attention_file.credit(trace, "en"), "en")
 
 
 def seconds_to_paint(browser: Browser, modules: Path, make: Callable[[], str], done: str) -> float:

@@ -28,13 +28,19 @@ PARTS = {
 EVERY_PART = [(page, part) for page, parts in PARTS.items() for part in parts]
 
 
+def as_sent(data):
+    return json.loads(json.dumps(msgspec.to_builtins(data), allow_nan=False))
+
+
 class Screen:
     def __init__(self, page, *actions, host=False, **link):
         link = {name: str(value) for name, value in link.items() if value is not None}
         run = {name: link.pop(name) for name in FIELDS if name in link}
-        request = msgspec.convert({"page": page, "run": run, "params": link, "actions": actions}, ScreenRequest)
+        request = msgspec.convert(
+            {"page": page, "run": run, "params": link, "actions": as_sent(actions)}, ScreenRequest
+        )
         response = respond(request, request.actions, ServerModels(host), "app")
-        self.answer = json.loads(json.dumps(msgspec.to_builtins(response), allow_nan=False))
+        self.answer = as_sent(response)
         self.page, self.link = self.answer["page"], self.answer["run"] | self.answer["params"]
         self.blocks = list(flattened(self.answer))
         self.words = " ".join(block.get("text") or block.get("remark") or "" for block in self.blocks)

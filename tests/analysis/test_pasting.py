@@ -83,7 +83,9 @@ def test_three_axes_are_sheets_and_are_never_flattened(printed):
     x = torch.arange(24.0).view(2, 3, 4) - 5
     assert [table.numbers(sheet.cells) for sheet in read_sheets(printed(x))] == x.tolist()
     for tensor, cause in ((x, "three axes"), (x[None], "has 4 axes")):
-        shown = Screen("norms", {"to": "norms", "row": 0, "column": 0, "block": printed(tensor)}, text="")["norms"]
+        shown = Screen(
+            "norms", {"to": "norms", "do": "paste_cells", "row": 0, "column": 0, "text": printed(tensor)}, text=""
+        )["norms"]
         assert cause in shown["problem"]
         assert shown["texts"] == table.PRESETS["plain"]
 

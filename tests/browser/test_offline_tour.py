@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import number, press, shown_value, step_of
+from transformer.topics.walkthrough.protocol import Move
 from transformer.topics.walkthrough.walk import Place, Walk
 
 TEXT = "猫 <b>"
@@ -83,7 +84,7 @@ def test_every_stop_opens_and_a_clicked_cell_is_the_traces(page, model, in_colum
             if step_of(page) != walk.place.step:
                 page.locator('[data-id="back"]').dispatch_event("click")
         page.keyboard.press("ArrowRight")
-        walk.act({"move": 1})
+        walk.act(Move(1))
 
 
 def test_the_other_controls_work_or_say_why_not(page, model):

@@ -45,7 +45,7 @@ class Card:
     def told(self, answer):
         typed = ",".join(map(str, answer)) if isinstance(answer, list | range) else f"{answer:.4g}"
         typed = str(answer) if isinstance(answer, int) else typed
-        answered = self.screen.then({"to": self.entry["key"]}, **{self.entry["key"]: typed})
+        answered = self.screen.then({"do": "nudge", "to": self.entry["key"]}, **{self.entry["key"]: typed})
         return next(block["text"] for block in self.inside(answered) if block.get("style") in ("right", "problem"))
 
 
@@ -155,7 +155,7 @@ def verdicts(screen):
 def test_an_answer_belongs_to_its_question_in_either_language(name):
     card = Card(name)
     field = card.entry["key"]
-    answered = card.screen.then({"to": field}, **{field: "1"})
+    answered = card.screen.then({"do": "nudge", "to": field}, **{field: "1"})
     assert len(verdicts(answered)) == len(verdicts(answered.then(lang="zh"))) == 1
     elsewhere = answered.then(model="pocket", text="猫有我")
     assert verdicts(elsewhere) == []
@@ -173,12 +173,12 @@ def test_the_oldest_answers_make_room_but_never_one_on_the_screen():
 def test_a_verdict_clears_when_its_ticks_change():
     card = Card("cnn_moves")
     field = card.entry["key"]
-    checked = card.screen.then({"to": field}, **{field: "3,1,2"})
+    checked = card.screen.then({"do": "nudge", "to": field}, **{field: "3,1,2"})
     assert verdicts(checked) == verdicts(checked.then(**{field: "1,2,3"})) == [phrase("questions.right", "en")]
     for ticks in ("1,2", ""):
         changed = checked.then(**{field: ticks})
         assert verdicts(changed) == changed.all("bars") == []
-        assert verdicts(changed.then({"to": field})) == [phrase("questions.wrong", "en")]
+        assert verdicts(changed.then({"do": "nudge", "to": field})) == [phrase("questions.wrong", "en")]
 
 
 def test_the_cards_say_that_their_layers_look_both_ways():

@@ -11,7 +11,7 @@ from transformer import InputError
 from transformer.course.path import STOPS
 from transformer.embed import model_store
 
-WALL, STEP = "长城非常壮观。", {"to": "teach"}
+WALL, STEP = "长城非常壮观。", {"do": "teach"}
 
 
 def steps_on(screen):
@@ -53,9 +53,9 @@ def test_a_moved_weights_gradient_is_that_of_the_step_before_and_says_so(taught)
 
 
 def test_steps_are_kept_for_their_model_and_snapshot(taught):
-    pocket = taught.then({"to": "model", "value": "pocket"})
+    pocket = taught.then({"do": "choose_model", "model": "pocket"})
     assert (steps_on(pocket), steps_on(pocket.then(STEP))) == (0, 1)
-    assert steps_on(pocket.then(STEP).then({"to": "model", "value": "zh-en"})) == 2
+    assert steps_on(pocket.then(STEP).then({"do": "choose_model", "model": "zh-en"})) == 2
     snapshot = taught.then(part="replay", at=95).followed()
     assert (snapshot.link["snapshot"], steps_on(snapshot)) == ("95", 0)
     assert snapshot.pressed("Back to the final weights").link["taught"] == taught.link["taught"]

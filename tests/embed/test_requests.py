@@ -42,7 +42,7 @@ def test_a_large_request_is_refused():
 
 
 def test_prefetched_screens_are_those_that_the_actions_would_give():
-    moves = [{"to": "walkthrough", "move": by} for by in (1, -1)]
+    moves = [{"to": "walkthrough", "do": "move", "by": by} for by in (1, -1)]
     state = screen("walkthrough", params={"step": "encoder.input"})
     asked = [send(state | {"actions": [move]})["response"] for move in moves]
     assert send(state | {"kind": "prefetch", "actions": moves})["prefetched"] == asked
@@ -51,7 +51,7 @@ def test_prefetched_screens_are_those_that_the_actions_would_give():
 
 def test_a_request_opens_no_path_and_starts_no_download(family_folders):
     for name in (str(family_folders["gpt2"]), "../x", "", "some-owner/not-downloaded"):
-        for fields in ({"run": {"model": name}}, {"actions": [{"to": "model", "value": name}]}):
+        for fields in ({"run": {"model": name}}, {"actions": [{"do": "choose_model", "model": name}]}):
             assert send(screen(**fields))["response"]["run"]["model"] == "zh-en"
 
 

@@ -57,7 +57,7 @@ def test_each_experiment_leads_to_the_run_that_it_shows():
         screen = Screen("decoding", part=part, **link)
         assert screen.followed().outputs[0] == screen.outputs[-1]
     picked = Screen("decoding")
-    picked = picked.then(**picked["candidates"]["bars"][3]["id"])
+    picked = picked.then(**picked["candidates"]["bars"][3]["sets"])
     assert picked.followed().outputs[0] == picked.outputs[-1] != picked.outputs[0]
     assert "detour" not in picked.then(text="我有两只狗。").link, "picks belong to their sentence"
 
@@ -75,7 +75,7 @@ def test_a_race_goes_on_only_when_asked_and_any_server_can_redo_it():
     started = Screen("norms", race=50, race_seed=77, race_batch=2)
     assert started.then().link["_raced"] == "0"
     with race_math.SLOTS.held(), race_math.SLOTS.held():
-        assert "busy" in started.then({"to": "race"}).words
+        assert "busy" in started.then({"do": "nudge", "to": "race"}).words
     finished, afresh = started.finished(), race_math.Race(race_math.Settings(2, 0.003, 77))
     afresh.go_on()
     afresh.go_on()

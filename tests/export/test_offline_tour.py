@@ -8,12 +8,13 @@ import re
 
 import pytest
 
-from tests.screens import Screen
+from tests.screens import Screen, as_sent
 from transformer.embed.model_store import ServerModels
 from transformer.errors import InputError
 from transformer.export.offline_tour import document as take_home
 from transformer.export.offline_tour import tour
 from transformer.running.run import Run
+from transformer.topics.walkthrough.protocol import Move
 from transformer.topics.walkthrough.screen import screen
 from transformer.topics.walkthrough.walk import Place, Walk
 from transformer.ui.context import PageContext
@@ -36,16 +37,16 @@ def test_every_stop_is_stored_with_the_apps_own_arithmetic(any_model, monkeypatc
     walk = Walk(Place(), trace, any_model.config)
     for position in stored["stops"]:
         assert stored["screens"][position]["step"] == walk.place.step
-        walk.act({"move": 1})
+        walk.act(Move(1))
     assert len(stored["stops"]) == len(walk.stops())
 
     for each in (each for each in stored["screens"] if each["cells"]):
         cell = draw.choice(list(each["cells"]))
         walk.go(each["step"], tuple(map(int, cell.split(","))))
-        for walk.place.columns, (subject, value, *pieces) in zip(
+        for walk.place.columns, (subject, value, pieces) in zip(
             (False, True), each["cells"][cell]["lines"], strict=True
         ):
-            (line,) = screen(walk, any_model.vocabulary, "zh")["scene"]["arithmetic"]
+            (line,) = as_sent(screen(walk, any_model.vocabulary, "zh").scene.arithmetic)
             assert (subject, value, in_words(pieces)) == (line["subject"], line["value"], in_words(line["pieces"]))
 
 

@@ -20,13 +20,13 @@ def value(screen):
 
 
 def pick(*index):
-    return {"to": "attention", "name": "weights", "index": list(index), "token": index[0]}
+    return {"to": "attention", "do": "pick_cell", "name": "weights", "index": list(index)}
 
 
 def test_a_hidden_cell_has_no_arithmetic_and_leaves_the_address():
     picked = Screen("attention", pick(6, 6), kind="encoder")
     assert lines(picked)
-    for hidden in (picked.then({"to": "attention", "hide": True}), picked.then(ends="hidden")):
+    for hidden in (picked.then({"to": "attention", "do": "hide_ends", "hide": True}), picked.then(ends="hidden")):
         assert not lines(hidden)
         assert "why" not in hidden.link
         assert hidden["attention"]["selection"]["token"] == int(hidden.link["token"]) == 5
@@ -38,7 +38,11 @@ def test_the_chosen_row_is_that_of_the_arithmetic():
 
 
 def test_the_address_holds_what_is_on_screen():
-    actions = [{"to": "attention", "hide": True}, {"to": "attention", "kind": "encoder", "head": -1}, pick(2, 2)]
+    actions = [
+        {"to": "attention", "do": "hide_ends", "hide": True},
+        {"to": "attention", "do": "open_head", "kind": "encoder", "layer": 0, "head": -1},
+        pick(2, 2),
+    ]
     screen = Screen("attention", *actions, text=IN_PIECES, by_words="on", find_by="next")
     elsewhere = Screen("attention", **{name: each for name, each in screen.link.items() if name[0] != "_"})
     assert lines(screen)
@@ -72,7 +76,9 @@ def classic(family_folders, monkeypatch):
     name = str(family_folders["bert"])
     monkeypatch.setitem(hosting.OFFERED, name, transformer.load(name))
     monkeypatch.setattr(find_head, "CLASSICS", {name: ("the cat saw the dog", "saw", "dog")})
-    return lambda **link: Screen("attention", {"to": "model", "value": name, "text": "the cat saw the dog"}, **link)
+    return lambda **link: Screen(
+        "attention", {"do": "choose_model", "model": name, "text": "the cat saw the dog"}, **link
+    )
 
 
 def test_the_example_shows_the_example(classic):
@@ -84,12 +90,14 @@ def test_the_example_shows_the_example(classic):
 
 
 def test_the_example_keeps_what_was_taught(classic, monkeypatch):
-    taught = Screen("learning", {"to": "teach"}, part="teach", model="zh-en").link
-    back = classic(**taught).then({"to": "model", "value": "zh-en"})
+    taught = Screen("learning", {"do": "teach"}, part="teach", model="zh-en").link
+    back = classic(**taught).then({"do": "choose_model", "model": "zh-en"})
     assert back.link["taught"] == taught["taught"] != "[]"
 
     monkeypatch.setattr(find_head, "CLASSICS", {"zh-en": ("我有一只猫。", "我", "猫")})
-    same = Screen("attention", {"to": "model", "value": "zh-en", "text": "我有一只猫。"}, off="positions", **taught)
+    same = Screen(
+        "attention", {"do": "choose_model", "model": "zh-en", "text": "我有一只猫。"}, off="positions", **taught
+    )
     badges = [group["key"] for group in same.all("group") if group["style"] == "badge"]
     assert (same.link["taught"], badges) == (taught["taught"], ["taught"])
 
@@ -98,7 +106,7 @@ def test_the_example_keeps_what_was_taught(classic, monkeypatch):
 def test_it_attends_to_dog_whatever_was_switched_off(monkeypatch):
     name = "google-bert/bert-base-uncased"
     monkeypatch.setitem(hosting.OFFERED, name, transformer.load(name))
-    button = {"to": "model", "value": name, "text": find_head.CLASSICS[name][0]}
+    button = {"do": "choose_model", "model": name, "text": find_head.CLASSICS[name][0]}
     assert value(Screen("attention", button, off="positions")) == 0.917
 
 

@@ -73,7 +73,7 @@ def test_the_tour_runs_from_the_right_word_to_the_embeddings():
         shown = screen["backward"]
         assert shown["attempt"]
         steps.append(shown["step"])
-        screen = screen.then({"to": "backward", "move": 1})
+        screen = screen.then({"to": "backward", "do": "move", "by": 1})
     assert steps[:3] == ["probabilities", "loss", "grad.logits"]
     assert steps[-1] == "grad.embedding.weight"
     assert {f"{CROSS}.{role}" for role in "qkv"} | {"grad.decoder.layers.2.cross_attention.w_q.weight"} < set(steps)
@@ -114,19 +114,21 @@ def test_a_weight_leads_to_its_gradient_and_its_step(name, cell):
 
 
 def test_a_weights_gradient_goes_with_the_layer_and_a_forward_operand_has_a_way_back():
-    screen = Screen("learning", step="grad.decoder.layers.2.feed_forward.w_1.bias").then({"to": "backward", "layer": 0})
+    screen = Screen("learning", step="grad.decoder.layers.2.feed_forward.w_1.bias").then(
+        {"to": "backward", "do": "choose_head", "layer": 0}
+    )
     assert screen["backward"]["step"] == "grad.decoder.layers.0.feed_forward.w_1.bias"
     for name, index in (("decoder.0.feed_forward.hidden", [0, 1, 2]), ("decoder.causal_mask", [0, 1, 0])):
-        away = screen.then({"to": "backward", "name": name, "index": index})
+        away = screen.then({"to": "backward", "do": "pick_cell", "name": name, "index": index})
         assert away["backward"]["step"] == name
-        assert away.then({"to": "backward", "back": True}).link["step"] == screen.link["step"]
+        assert away.then({"to": "backward", "do": "go_back"}).link["step"] == screen.link["step"]
 
 
 def test_the_tour_holds_with_any_part_switched_off(model):
     for off in ("decoder.2.cross_attention.residual,decoder.2.cross_attention.norm", ",".join(model.switches)):
         screen = Screen("learning", off=off)
         for seek in range(len(screen["backward"]["route"])):
-            assert screen.then({"to": "backward", "seek": seek})["backward"]["scene"]["arithmetic"]
+            assert screen.then({"to": "backward", "do": "seek", "position": seek})["backward"]["scene"]["arithmetic"]
 
 
 def test_the_chart_of_sizes_is_measured_with_and_without_residuals(model):

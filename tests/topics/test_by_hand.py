@@ -55,7 +55,7 @@ def test_it_attends_to_dog_and_the_numbers_are_said_to_be_made_up_until_they_are
     screen = page()
     assert screen["by_hand"]["bands"][0]["lines"]["finding"] == "“it” attends most to “dog”: 0.73"
     assert "Made-up" in screen["by_hand"]["note"]
-    assert "Your own" in act(screen, name="x", row=0, column=0, text="-2")["by_hand"]["note"]
+    assert "Your own" in act(screen, do="edit_cell", table="x", row=0, column=0, text="-2")["by_hand"]["note"]
 
 
 def test_two_tokens_by_hand():
@@ -104,7 +104,7 @@ def test_any_numbers_and_switches_agree_with_pytorch(seed):
         row, column = (draw.randrange(size) for size in values.shape)
         index = list(panel["index"])
         index[panel["rows"]["dimension"]], index[panel["columns"]["dimension"]] = row, column
-        picked = act(screen, name=panel["name"], index=index)
+        picked = act(screen, do="pick_cell", name=panel["name"], index=index)
         line = picked["by_hand"]["arithmetic"][-1]
         assert line["subject"].startswith(panel["title"].split()[0] + "[")
         assert calculated(line["value"]) == pytest.approx(values[row, column].item(), abs=6e-4)
@@ -131,25 +131,25 @@ def test_what_the_presets_say_is_true():
 
 
 def test_q_k_and_v_go_on_from_what_x_made_and_neither_start_loses_its_numbers():
-    edited = act(page(hand_second="on"), name="wq1", row=0, column=0, text="3")
+    edited = act(page(hand_second="on"), do="edit_cell", table="wq1", row=0, column=0, text="3")
     given = edited.then(hand_from="qkv")
     assert matrices(given)["Z"].equal(matrices(edited)["Z"])
-    back = act(given, name="q", row=1, column=1, text="7").then(hand_from="x", hand_second="off")
+    back = act(given, do="edit_cell", table="q", row=1, column=1, text="7").then(hand_from="x", hand_second="off")
     assert texts(back.then(hand_second="on"), "wq1")[0][0] == "3"
     assert texts(back.then(hand_from="qkv"), "q")[1][1] == "7"
 
 
 def test_a_paste_brings_its_names_and_a_table_that_no_longer_fits_is_named_and_kept():
-    screen = act(page(), name="x", row=0, column=0, block="word\tf0\tf1\n我\t1\t−2,5\n<b>\t3\t4\n")
+    screen = act(page(), do="paste_cells", table="x", row=0, column=0, text="word\tf0\tf1\n我\t1\t−2,5\n<b>\t3\t4\n")
     assert texts(screen, "x") == [["1", "−2,5"], ["3", "4"]]
     assert "W_Q is 3 × 2, and must be 2 × 2 to go with X." in screen["by_hand"]["problem"]
     assert texts(screen, "wq") == PRESETS["dog"].texts["wq"]
-    assert act(screen, switch="fit")["by_hand"]["bands"][0]["lines"]["tokens"] == ["我", "<b>"]
+    assert act(screen, do="fit_tables")["by_hand"]["bands"][0]["lines"]["tokens"] == ["我", "<b>"]
 
 
 def paste(screen, **blocks):
     for name, block in blocks.items():
-        screen = act(screen, name=name, row=0, column=0, block=block)
+        screen = act(screen, do="paste_cells", table=name, row=0, column=0, text=block)
     return screen
 
 
@@ -159,7 +159,9 @@ def test_one_query_three_keys_and_wider_values():
     )
     assert matrices(screen)["O"].tolist() == [pytest.approx([1, 2, 1.5])]
     assert screen["by_hand"]["bands"][0]["lines"]["finding"] == "“it” attends equally to “a”, “b”, “c”: 0.33 each"
-    renamed = act(act(screen, name="q", token=0, text="he"), name="k", token=0, text="x").then()
+    renamed = act(
+        act(screen, table="q", do="rename_token", token=0, text="he"), table="k", do="rename_token", token=0, text="x"
+    ).then()
     assert (renamed.link["hand_queries"], renamed.link["hand_tokens"][:5]) == ("he", "x,b,c")
     assert renamed["by_hand"]["arithmetic"][0]["subject"] == "Â[he, x]"
     assert matrices(screen.then(hand_mask="on"))["O"].tolist() == [[3, 0, 0]]
@@ -184,7 +186,7 @@ def test_the_remedy_for_tables_that_do_not_fit_keeps_every_number(seed):
         name: torch.arange(1, 37).view(6, 6)[: draw.randint(2, 6), : draw.randint(1, 6)]
         for name in screen["by_hand"]["tables"]
     }
-    fitted = act(paste(screen, **{name: str(each.tolist()) for name, each in typed.items()}), switch="fit")
+    fitted = act(paste(screen, **{name: str(each.tolist()) for name, each in typed.items()}), do="fit_tables")
     assert (fitted["by_hand"]["problem"], fitted["by_hand"]["remedy"]) == ("", "")
     for name, each in typed.items():
         now = torch.tensor([list(map(int, row)) for row in texts(fitted, name)])
@@ -193,14 +195,16 @@ def test_the_remedy_for_tables_that_do_not_fit_keeps_every_number(seed):
 
 
 def test_a_size_changes_only_its_own_axis():
-    screen = paste(page(**TWO_TOKENS), k="1 2 3; 4 5 6").then({"to": "hand_tokens_count", "value": "3"})
+    screen = paste(page(**TWO_TOKENS), k="1 2 3; 4 5 6").then({"do": "enter", "to": "hand_tokens_count", "value": "3"})
     assert texts(screen, "k") == [["1", "2", "3"], ["4", "5", "6"], ["0", "0", "0"]]
     assert screen["by_hand"]["problem"] == "K is 3 × 3, and must be 3 × 2 to go with Q."
 
 
 def test_in_columns_a_person_types_and_pastes_the_transpose():
-    screen = act(page(**TWO_TOKENS, notation="columns"), name="q", row=0, column=0, block="u\tv\n1\t2\n3\t4")
-    screen = act(screen, name="k", row=0, column=1, text="x")
+    screen = act(
+        page(**TWO_TOKENS, notation="columns"), do="paste_cells", table="q", row=0, column=0, text="u\tv\n1\t2\n3\t4"
+    )
+    screen = act(screen, do="edit_cell", table="k", row=0, column=1, text="x")
     assert (screen.link["hand_tokens"], screen.link["hand_q"], screen.link["hand_k"]) == ("u,v", "1,3;2,4", "1,1;x,1")
     assert screen["by_hand"]["problem"] == 'K[0, v]: "x" is not a number.'
     assert screen["by_hand"]["tables"]["k"]["wrong"] == [[0, 1]]
@@ -209,13 +213,13 @@ def test_in_columns_a_person_types_and_pastes_the_transpose():
 @pytest.mark.parametrize(
     ("action", "cause"),
     [
-        ({"name": "x", "row": 0, "column": 0, "block": "1 2 3\n" * 7}, "2 to 6 tokens"),
-        ({"name": "x", "row": 0, "column": 0, "block": "1 2 3\n" * 70}, "2 to 6 tokens"),
-        ({"name": "wq", "row": 2, "column": 1, "block": "1 2 3 4 5 6 7 8"}, "8 features"),
-        ({"name": "x", "row": 0, "column": 0, "block": "1 " * 50_000}, "limit is 20,000"),
-        ({"name": "x", "row": 0, "column": 0, "block": str(torch.ones(2, 2, 3))}, "three axes"),
-        ({"to": "hand_tokens_count", "value": "1"}, "from 2 to 6"),
-        ({"to": "hand_d_k_count", "value": ""}, "from 1 to 8"),
+        ({"do": "paste_cells", "table": "x", "row": 0, "column": 0, "text": "1 2 3\n" * 7}, "2 to 6 tokens"),
+        ({"do": "paste_cells", "table": "x", "row": 0, "column": 0, "text": "1 2 3\n" * 70}, "2 to 6 tokens"),
+        ({"do": "paste_cells", "table": "wq", "row": 2, "column": 1, "text": "1 2 3 4 5 6 7 8"}, "8 features"),
+        ({"do": "paste_cells", "table": "x", "row": 0, "column": 0, "text": "1 " * 50_000}, "limit is 20,000"),
+        ({"do": "paste_cells", "table": "x", "row": 0, "column": 0, "text": str(torch.ones(2, 2, 3))}, "three axes"),
+        ({"do": "enter", "to": "hand_tokens_count", "value": "1"}, "from 2 to 6"),
+        ({"do": "enter", "to": "hand_d_k_count", "value": ""}, "from 1 to 8"),
     ],
     ids=range(7),
 )
@@ -226,16 +230,25 @@ def test_what_is_too_large_is_refused_and_nothing_changes(action, cause):
 
 
 def test_sizes_names_and_the_largest_numbers():
-    screen = page({"to": "hand_tokens_count", "value": "6"}, {"token": 0, "text": "it"}, {"token": 4, "text": "a,b;%"})
+    screen = page(
+        {"do": "enter", "to": "hand_tokens_count", "value": "6"},
+        {"do": "rename_token", "token": 0, "text": "it"},
+        {"do": "rename_token", "token": 4, "text": "a,b;%"},
+    )
     assert screen.then()["by_hand"]["bands"][0]["lines"]["tokens"] == ["it₀", "it₁", "was", "tired", "a,b;%", "5"]
-    assert "the limit is 12" in act(screen, token=2, text="x" * 13)["by_hand"]["problem"]
+    assert "the limit is 12" in act(screen, do="rename_token", token=2, text="x" * 13)["by_hand"]["problem"]
     huge = page(**{f"hand_{name}": "1000000,-999999;3,1e6" for name in ("x", "wq", "wk", "wv")})
     assert all(each.isfinite().all() for each in matrices(huge).values())
 
 
 def test_no_link_and_no_action_breaks_it():
     draw = random.Random(0)
-    usual = act(act(page(hand_second="on"), token=0, text="u").then(hand_from="qkv"), token=0, text="v")
+    usual = act(
+        act(page(hand_second="on"), do="rename_token", token=0, text="u").then(hand_from="qkv"),
+        do="rename_token",
+        token=0,
+        text="v",
+    )
     names = sorted({"hand_queries", *(name for name in usual.link if name.startswith("hand_"))})
     assert set(usual.link) - set(names) <= {*FIELDS, "lang", "v", "_text", "_model"}
     values = ["", " ", "on", "x", "qkv", "-1", "nan", "9" * 5000, "1,,x", "0,0,99", "1;2;3", "1,2;3", ";" * 40, "%ff"]
@@ -244,9 +257,16 @@ def test_no_link_and_no_action_breaks_it():
         link = {name: draw.choice(values) for name in draw.sample([*names, "hand_mask", "hand_root"], 3)}
         link["notation"] = draw.choice(["rows", "columns"])
         target = draw.choice(["x", "q", "wo", "wv1", "self_attention.output", "self_attention.k", ""])
-        cell = {"name": target, "row": draw.randint(-1, 4), "column": draw.randint(-1, 4)}
-        actions = [cell, cell | {"text": draw.choice(values)}, cell | {"block": draw.choice(values)}, {"switch": "fit"}]
-        actions += [{"name": target, "index": [draw.randint(-9, 9)] * draw.randrange(6)}, {"token": 9, "text": ""}]
+        cell = {"table": target, "row": draw.randint(-1, 4), "column": draw.randint(-1, 4)}
+        actions = [
+            cell | {"do": "edit_cell", "text": draw.choice(values)},
+            cell | {"do": "paste_cells", "text": draw.choice(values)},
+            {"do": "fit_tables"},
+        ]
+        actions += [
+            {"do": "pick_cell", "name": target, "index": [draw.randint(-9, 9)] * draw.randrange(6)},
+            {"do": "rename_token", "token": 9, "text": ""},
+        ]
         screen = page(draw.choice(actions), **draw.choice([{}, usual.link]) | link)
-        assert "bands" in screen["by_hand"] or screen["by_hand"]["problem"], link
+        assert screen["by_hand"]["bands"] or screen["by_hand"]["problem"], link
         assert screen.then()["by_hand"]["tables"] == screen["by_hand"]["tables"], link

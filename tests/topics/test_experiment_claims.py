@@ -148,7 +148,11 @@ def test_what_is_said_of_the_twins_holds_for_their_scores():
 
 
 def test_the_address_holds_the_norms_table_as_it_is_shown():
-    screen = Screen("norms", {"to": "norms", "row": 0, "column": 0, "text": "9"}, {"to": "norms", "switch": "whole"})
+    screen = Screen(
+        "norms",
+        {"to": "norms", "do": "edit_cell", "row": 0, "column": 0, "text": "9"},
+        {"to": "norms", "do": "toggle_whole"},
+    )
     assert "moved" in screen["norms"]["sides"][0]["text"]
     address = {name: value for name, value in screen.link.items() if not name.startswith("_")}
     assert Screen("norms", **address)["norms"] == screen["norms"]

@@ -17,7 +17,7 @@ from transformer.running.run import GradientStep, Run
 from transformer.text.labels import with_visible_spaces
 from transformer.ui.training_steps import as_text
 
-TEXT, RIGHT, STEP = "我有一只猫。", "I own a dog.", {"to": "teach"}
+TEXT, RIGHT, STEP = "我有一只猫。", "I own a dog.", {"do": "teach"}
 
 
 def test_steps_are_those_of_pytorchs_own_descent_and_the_link_restores_them(model):
@@ -51,7 +51,7 @@ def test_the_taught_model_is_the_visitors_own_and_opens_on_other_pages(model):
         assert (elsewhere.outputs[0], "Taught by you" in elsewhere.words) == (RIGHT, True)
     assert Screen("walkthrough", text=TEXT).outputs == [usual]
     assert screen.pressed("Reset").outputs == [RIGHT, usual]  # what was typed is back in its box
-    assert "taught" not in screen.then({"to": "model", "value": "pocket"}).link
+    assert "taught" not in screen.then({"do": "choose_model", "model": "pocket"}).link
 
 
 def test_it_shows_the_largest_moves_and_what_became_of_other_sentences(model):

@@ -47,11 +47,11 @@ def test_the_readings_are_those_of_their_step(model, trace):
 def test_the_tour_opens_on_heads_that_show_the_point_and_offers_one_that_stares(trace):
     screen, scenes = Screen("walkthrough"), {}
     for _ in range(len(screen["walkthrough"]["route"]) - 1):
-        screen = screen.then({"to": "walkthrough", "move": 1})
+        screen = screen.then({"to": "walkthrough", "do": "move", "by": 1})
         scenes[screen.link["step"]] = screen
     weights = next(each for step, each in scenes.items() if step.endswith("self_attention.weights"))
     assert values_of(weights["walkthrough"]["scene"]["panels"][-1])[:, -1].mean() < 0.5
-    finale = screen.then({"to": "walkthrough", "written": 3})["walkthrough"]["scene"]
+    finale = screen.then({"to": "walkthrough", "do": "choose_written", "position": 3})["walkthrough"]["scene"]
     assert values_of(finale["panels"][1])[3, 4] > 0.6  # "cat" from 猫
 
     offers = [each["walkthrough"]["scene"].get("reading", {"entries": []})["entries"][-1:] for each in scenes.values()]
@@ -148,7 +148,7 @@ def test_a_new_sentence_drops_the_chosen_answers():
 
 def test_a_picked_cosine_is_in_the_address():
     screen = Screen("meaning", part="map")
-    picked = screen.then(**screen["neighbours"]["bars"][2]["id"])
+    picked = screen.then(**screen["neighbours"]["bars"][2]["sets"])
     elsewhere = Screen("meaning", **{name: value for name, value in picked.link.items() if name[0] != "_"})
     assert number(elsewhere["working"]["lines"][0]) == pytest.approx(
         screen["neighbours"]["bars"][2]["values"][0], abs=1e-3

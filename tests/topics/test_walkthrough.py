@@ -1,23 +1,24 @@
 import base64
-import json
 import math
 import re
 
 import numpy as np
 import pytest
 
-from tests.screens import Screen
+from tests.screens import Screen, as_sent
 from tests.some_models import EVERY_KIND_OF_STEP, only
 from transformer.embed import hosting
+from transformer.topics.walkthrough.protocol import ChooseHead, GoBack, Move
 from transformer.topics.walkthrough.screen import screen
 from transformer.topics.walkthrough.walk import Place, Walk
 from transformer.trace.arithmetic import Constant, total
 from transformer.trace.trace import Trace
 from transformer.ui.digits import Writer
+from transformer.ui.protocol import PickCell
 
 
 def text_of(line):
-    return "".join(piece if isinstance(piece, str) else piece["text"] for piece in line["pieces"])
+    return "".join(piece if isinstance(piece, str) else piece.text for piece in line.pieces)
 
 
 def values_of(panel):
@@ -25,7 +26,7 @@ def values_of(panel):
 
 
 def scene_at(model, trace, **place):
-    return screen(Walk(Place(**place), trace, model.config), model.vocabulary, "en")["scene"]
+    return as_sent(screen(Walk(Place(**place), trace, model.config), model.vocabulary, "en").scene)
 
 
 @pytest.mark.parametrize(("language", "columns"), [("en", False), ("zh", True)])
@@ -35,8 +36,7 @@ def test_every_step_shows_the_traces_own_numbers(any_model, language, columns):
     focus = {"head": 1, "token": 2, "key": 1, "feature": 3}
     walk = Walk(Place(touring=False, columns=columns, focus=focus), trace, any_model.config)
     for name in walk.names:
-        data = screen(walk, any_model.vocabulary, language)
-        json.dumps(data, allow_nan=False)
+        data = as_sent(screen(walk, any_model.vocabulary, language))
         assert data["step"] == name
         assert sum(box["on"] for stack in data["diagram"] for box in stack["boxes"]) == 1
         for panel in (each for each in data["scene"]["panels"] if isinstance(each, dict)):
@@ -45,7 +45,7 @@ def test_every_step_shows_the_traces_own_numbers(any_model, language, columns):
                 if axis["dimension"] is not None:
                     index[axis["dimension"]] = axis["indices"][-1]
             assert values_of(panel)[-1, -1] == float(trace.tensor(panel["name"])[tuple(index)]), name
-        walk.act({"move": 1})
+        walk.act(Move(1))
 
 
 @pytest.mark.parametrize("columns", [False, True])
@@ -85,20 +85,20 @@ def test_the_written_digits_can_be_checked_with_a_calculator(any_model):
 
 def test_a_long_sum_shows_its_largest_terms_and_the_rest():
     line = Writer(Trace({}), "en").line("s", total(Constant(each) for each in [1, -20, 3, 4, 5, 6, 7, 8, 9, 2]))
-    assert (text_of(line), line["value"]) == ("−20 + 9 + 8 + 7 + 6 + … 5 more, together 15", "25")
+    assert (text_of(line), line.value) == ("−20 + 9 + 8 + 7 + 6 + … 5 more, together 15", "25")
 
 
 def test_an_operand_is_followed_and_there_is_a_way_back(model, trace):
     walk = Walk(Place("encoder.1.self_attention.scores"), trace, model.config)
-    walk.act({"name": "encoder.1.self_attention.scores", "index": [0, 2, 3, 4]})
-    walk.act({"name": "encoder.1.self_attention.k", "index": [0, 2, 4, 7]})
-    walk.act({"name": "encoder.layers.1.self_attention.w_k.weight", "index": [71, 9]})
-    assert "trail ends" in screen(walk, model.vocabulary, "en")["scene"]["title"]
-    walk.act({"back": True})
+    walk.act(PickCell("encoder.1.self_attention.scores", [0, 2, 3, 4]))
+    walk.act(PickCell("encoder.1.self_attention.k", [0, 2, 4, 7]))
+    walk.act(PickCell("encoder.layers.1.self_attention.w_k.weight", [71, 9]))
+    assert "trail ends" in screen(walk, model.vocabulary, "en").scene.title
+    walk.act(GoBack())
     assert walk.cell == (0, 2, 4, 7)
-    walk.act({"back": True})
-    walk.act({"layer": 2})
-    walk.act({"head": 0})
+    walk.act(GoBack())
+    walk.act(ChooseHead(layer=2))
+    walk.act(ChooseHead(head=0))
     assert (walk.place.step, walk.cell) == ("encoder.2.self_attention.scores", (0, 0, 3, 4))
 
 
@@ -106,7 +106,7 @@ def test_an_operand_is_followed_and_there_is_a_way_back(model, trace):
 def test_the_place_moves_into_range(model, any_model):
     place = Place("decoder.2.cross_attention.weights", written=9)
     long = Walk(place, model.run("猫" * 20, "cat " * 20), model.config)
-    long.act({"name": "decoder.2.self_attention.weights", "index": [0, 3, 18, 17]})
+    long.act(PickCell("decoder.2.self_attention.weights", [0, 3, 18, 17]))
     short = Walk(place, any_model.run("猫"), any_model.config)
     assert place.step.endswith("self_attention.weights")
     assert short.holds(place.step, short.cell)

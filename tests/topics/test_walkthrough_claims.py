@@ -35,10 +35,13 @@ def test_every_condition_belongs_to_a_sentence():
 
 @pytest.mark.parametrize(("stop", "by", "claim"), [(4, -1, "clearest"), (21, 1, "most clearly")])
 def test_only_the_head_that_the_tour_opens_on_is_called_the_clearest(stop, by, claim):
-    opened = shown({"seek": stop})
+    opened = shown({"do": "seek", "position": stop})
     assert claim in opened["attempt"]
-    for other in ({"head": (opened["head"] + 1) % 4}, {"layer": (opened["layer"] + 1) % 3}):
-        assert claim not in shown({"seek": stop - by}, other, {"move": by})["attempt"]
+    for other in (
+        {"do": "choose_head", "head": (opened["head"] + 1) % 4},
+        {"do": "choose_head", "layer": (opened["layer"] + 1) % 3},
+    ):
+        assert claim not in shown({"do": "seek", "position": stop - by}, other, {"do": "move", "by": by})["attempt"]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +76,7 @@ def test_a_lesson_says_when_a_switch_has_changed_its_step():
     for step, off in [("encoder.input", "positions"), ("decoder.0.self_attention.masked", "causal_mask")]:
         assert "a switch" in shown(step=step, off=off)["scene"]["text"]
         assert "a switch" not in shown(step=step)["scene"]["text"]
-    assert "reading" not in shown(step="encoder.positions", off="positions")["scene"]
+    assert shown(step="encoder.positions", off="positions")["scene"]["reading"] is None
 
 
 def test_a_sampled_token_is_called_the_likeliest_only_if_it_is():
@@ -108,7 +111,7 @@ def test_a_token_never_attends_to_a_masked_word(query):
 def test_an_embedding_stands_in_its_table_as_it_did_in_its_step(trace, notation):
     step = shown(step="encoder.embedding", notation=notation)
     operand = next(each for each in step["scene"]["arithmetic"][0]["pieces"] if "embedding.weight" in str(each))
-    follow = {"name": operand["name"], "index": operand["index"]}
+    follow = {"do": "pick_cell", "name": operand["name"], "index": operand["index"]}
     (table,) = shown(follow, step="encoder.embedding", notation=notation)["scene"]["panels"]
     assert (table["title"], table[notation]["name"]) == ("E", notation[:-1])
     assert table["index"][table[notation]["dimension"]] == trace.source_ids[1]
@@ -117,13 +120,17 @@ def test_an_embedding_stands_in_its_table_as_it_did_in_its_step(trace, notation)
 def test_a_running_statistic_is_not_said_to_follow_the_loss():
     link = {"model": "zh-en-batchnorm", "step": "encoder.0.self_attention.norm.mean"}
     kept = shown(**link)["scene"]["panels"][0]
-    scene = shown({"name": kept["name"], "index": [0]}, **link)["scene"]
+    scene = shown({"do": "pick_cell", "name": kept["name"], "index": [0]}, **link)["scene"]
     assert (scene["panels"][0]["title"], "No gradient" in scene["text"]) == ("μ_running", True)
 
 
 @pytest.mark.parametrize(
     "actions",
-    [[{"finding": 1}], [{"switch": "whole"}], [{"finding": 0}, {"switch": "whole"}, {"switch": "columns"}]],
+    [
+        [{"do": "pick_finding", "finding": 1}],
+        [{"do": "toggle_whole"}],
+        [{"do": "pick_finding", "finding": 0}, {"do": "toggle_whole"}, {"do": "toggle", "setting": "columns"}],
+    ],
 )
 @pytest.mark.parametrize("step", ["encoder.embedding", "encoder.1.self_attention.k", WEIGHTS])
 def test_the_address_holds_what_is_on_screen(step, actions):
@@ -159,8 +166,8 @@ def test_the_cell_that_a_suggestion_asks_for_is_offered():
 
 def test_an_operand_in_the_same_step_leaves_a_way_back():
     link = {"step": "encoder.input", "cell": "0,2,5"}
-    follow = {"name": "encoder.input", "index": [0, 4, 7], "history": True}
-    assert shown(follow, {"back": True}, **link)["scene"]["panels"][-1]["index"] == [0, 2, 5]
+    follow = {"do": "pick_cell", "name": "encoder.input", "index": [0, 4, 7], "history": True}
+    assert shown(follow, {"do": "go_back"}, **link)["scene"]["panels"][-1]["index"] == [0, 2, 5]
 
 
 @pytest.mark.parametrize(("page", "key"), [("walkthrough", "walkthrough"), ("learning", "backward")])
@@ -168,12 +175,15 @@ def test_a_control_is_offered_exactly_where_it_changes_the_scene(page, key):
     screen = Screen(page, model="pocket", text="猫", tour="off", layer=0)
     while True:
         data = screen[key]
-        for control, action in [("head", {"head": 1 - data["head"]}), ("notation", {"switch": "columns"})]:
+        for control, action in [
+            ("head", {"do": "choose_head", "head": 1 - data["head"]}),
+            ("notation", {"do": "toggle", "setting": "columns"}),
+        ]:
             changed = screen.then({"to": key} | action)[key]["scene"] != data["scene"]
             assert data["offers"][control] == changed, (data["step"], control)
         if data["position"] == len(data["route"]) - 1:
             break
-        screen = screen.then({"to": key, "move": 1})
+        screen = screen.then({"to": key, "do": "move", "by": 1})
 
 
 def test_the_layer_is_offered_only_inside_a_layer():

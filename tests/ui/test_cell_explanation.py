@@ -24,7 +24,7 @@ def clicks(screen):
                     index[axis["dimension"]] = axis["indices"][at]
                 yield {"why": ",".join(map(str, [panel["name"], *index]))}, values[row, column]
     for block in screen.all("bars"):
-        yield block["bars"][1]["id"], block["bars"][1]["values"][-1]
+        yield block["bars"][1]["sets"], block["bars"][1]["values"][-1]
     for chart in screen.all("chart"):
         for each in chart["figure"]["data"]:
             sets = (each.get("customdata") or [{}])[-1]

@@ -1,12 +1,10 @@
 // The ways about the course: the chapters, a chapter's stops, and the contents. See navigation.py.
 // @ts-check
-/** @import { App, Block, Changes, Drawn } from "../ui/browser/types" */
+/** @import { App, Begin, Changes, Chapter, Contents, Drawn, Stops } from "../ui/browser/types" */
 import { arrowMove, html, opensBelow } from "../ui/browser/dom.js";
 import { markSeen, progress } from "./progress.js";
 import { pageLink, rebuilt } from "../ui/browser/prose.js";
 import { say } from "../ui/browser/words.js";
-
-/** @typedef {{ label: string, title: string, stops: string[] }} Chapter */
 
 /** @param {App} app @param {Changes} cleared @param {string} stop @param {object} attributes @param {...(Node | string)} label */
 const stopLink = (app, cleared, stop, attributes, ...label) => pageLink(app, "course", { ...cleared, stop }, attributes, ...label);
@@ -29,7 +27,7 @@ function chapterMenu(app, chapters, stop, cleared) {
   return [opener, menu];
 }
 
-const stopsRow = rebuilt(({ chapters, stops, stop, previous, onward, leads, cleared }, app) => {
+const stopsRow = rebuilt((/** @type {Stops} */ { chapters, stops, stop, previous, onward, leads, cleared }, app) => {
   markSeen(stop, false);
   const { seen } = progress();
   const toStop = (/** @type {string[]} */ [each, label]) => stopLink(app, cleared, each, { "aria-current": each === stop && "step", class: seen.includes(each) && "seen", "data-id": `stop-${each}` }, label);
@@ -42,7 +40,7 @@ const stopsRow = rebuilt(({ chapters, stops, stop, previous, onward, leads, clea
   );
 });
 
-/** The arrow keys move through the course, unless the stop has steps of its own. @param {App} app @returns {Drawn} */
+/** The arrow keys move through the course, unless the stop has steps of its own. @param {App} app @returns {Drawn<Stops>} */
 function stops(app) {
   const { element, update } = stopsRow(app);
   let shown = "";
@@ -65,21 +63,20 @@ function stops(app) {
   };
 }
 
-const begin = rebuilt(({ chapters, onward, cleared }, app) => {
+const begin = rebuilt((/** @type {Begin} */ { chapters, onward, cleared }, app) => {
   markSeen(chapters[0].stops[0], true);
   const { last } = progress();
-  const chapter = chapters.find((/** @type {Chapter} */ each) => each.stops.includes(last));
+  const chapter = chapters.find((each) => each.stops.includes(last));
   return html(
     "div", { class: "row begin" },
-    stopLink(app, cleared, onward.stop, { class: chapter ? "button" : "button primary", "data-id": "course-next" }, onward.label),
+    onward && stopLink(app, cleared, onward.stop, { class: chapter ? "button" : "button primary", "data-id": "course-next" }, onward.label),
     chapter && stopLink(app, cleared, last, { class: "button primary", "data-id": "course-continue" }, say("go_on", { chapter: chapter.label })),
   );
 });
 
-const contents = rebuilt(({ chapters, cleared }, app) => html(
+const contents = rebuilt((/** @type {Contents} */ { chapters, cleared }, app) => html(
   "nav", { class: "contents" },
-  chapters.map((/** @type {Chapter} */ chapter, /** @type {number} */ at) => stopLink(app, cleared, chapter.stops[at ? 0 : 1], {}, badge(chapter, at), chapter.title)),
+  chapters.map((chapter, at) => stopLink(app, cleared, chapter.stops[at ? 0 : 1], {}, badge(chapter, at), chapter.title)),
 ));
 
-/** @type {Record<string, (app: App, first: Block) => Drawn>} */
 export const COURSE = { stops, begin, contents };

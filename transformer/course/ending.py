@@ -4,6 +4,7 @@ from transformer.ui import blocks
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
 from transformer.ui.page import link_to
+from transformer.ui.protocol import Button
 
 NOTEBOOKS = {"en": "write_it_yourself.ipynb", "zh": "write_it_yourself.zh.ipynb"}  # in examples/
 
@@ -14,7 +15,7 @@ def ending(context: PageContext) -> Block:
         blocks.heading(say("course.write_title")),
         blocks.text(say("course.write_text")),
         blocks.row(
-            blocks.button(say("course.write_save"), file=NOTEBOOKS[context.language], primary=True),
+            Button(say("course.write_save"), file=NOTEBOOKS[context.language], primary=True),
             link_to("walkthrough", say("course.afterwards"), context.run, tour=False),
         ),
         blocks.text(say("course.write_how"), "aside"),

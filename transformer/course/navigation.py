@@ -1,10 +1,11 @@
 """The ways about: its chapters, and the row of a chapter's stops."""
 
 from transformer.course.path import CHAPTER_OF, CHAPTERS, MERGED, STOPS
+from transformer.course.protocol import Chapter, Onward, Stops
 from transformer.ui import blocks
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Link
 from transformer.ui.run_params import DECODING
 
 WITH_OWN_STEPS = ("backward",)  # and so with a Next button of their own
@@ -18,18 +19,18 @@ def current_stop(context: PageContext) -> str:
     return MERGED.get(stop, stop)
 
 
-def to_stop(label: str, stop: str) -> Block:
+def to_stop(label: str, stop: str) -> Link:
     return blocks.link(label, "course", LEFT_BEHIND | {"stop": stop})
 
 
-def chapters(context: PageContext) -> list[Payload]:
+def chapters(context: PageContext) -> list[Chapter]:
     return [
-        {"label": context.say(f"course.{name}_short"), "title": context.say(f"course.{name}_title"), "stops": stops}
+        Chapter(context.say(f"course.{name}_short"), context.say(f"course.{name}_title"), stops)
         for name, stops in CHAPTERS.items()
     ]
 
 
-def onward(context: PageContext, stop: str) -> Payload | None:
+def onward(context: PageContext, stop: str) -> Onward | None:
     """The next stop. A chapter's last one names the chapter that follows."""
     if stop == STOPS[-1]:
         return None
@@ -37,7 +38,7 @@ def onward(context: PageContext, stop: str) -> Payload | None:
     label = context.say("course.next_stop" if stop in WITH_OWN_STEPS else "browser.next")
     if CHAPTER_OF[following] != CHAPTER_OF[stop]:
         label = context.say("course.next_chapter", title=context.say(f"course.{CHAPTER_OF[following]}_short"))
-    return {"stop": following, "label": context.say("course.begin") if stop == STOPS[0] else label}
+    return Onward(following, context.say("course.begin") if stop == STOPS[0] else label)
 
 
 def stop_label(context: PageContext, stop: str) -> str:
@@ -45,10 +46,8 @@ def stop_label(context: PageContext, stop: str) -> str:
 
 
 def strip(context: PageContext, stop: str) -> Block:
-    return blocks.view(
-        "stops",
-        "stops",
-        stops=[[each, stop_label(context, each)] for each in CHAPTERS[CHAPTER_OF[stop]]],
+    return Stops(
+        stops=[(each, stop_label(context, each)) for each in CHAPTERS[CHAPTER_OF[stop]]],
         chapters=chapters(context),
         stop=stop,
         previous=STOPS[STOPS.index(stop) - 1],

@@ -4,6 +4,7 @@ from transformer.catalogue import ENTRIES
 from transformer.course.ending import ending
 from transformer.course.navigation import LEFT_BEHIND, chapters, current_stop, onward, strip, to_stop
 from transformer.course.path import CHAPTER_OF, CHAPTERS, STOPS
+from transformer.course.protocol import Begin, Contents
 from transformer.course.stops import SHOWN
 from transformer.ui import blocks
 from transformer.ui.context import PageContext
@@ -28,22 +29,21 @@ def show(context: PageContext) -> blocks.Blocks:
         yield blocks.button(context.say("shell.reset_answers"), dict.fromkeys(answers)) if answers else None
         yield blocks.text(context.say(f"course.{chapter}_end"), "notice")
         following = onward(context, name)
-        yield to_stop(following["label"], following["stop"]) if following else ending(context)
+        yield to_stop(following.label, following.stop) if following else ending(context)
 
 
 def opening(context: PageContext) -> blocks.Blocks:
-    ways = {"chapters": chapters(context), "cleared": LEFT_BEHIND}
     yield blocks.columns(
         blocks.group(
             blocks.heading(context.say("course.opening_title")),
             blocks.text(context.say("course.opening_text")),
-            blocks.view("begin", "begin", onward=onward(context, STOPS[0]), **ways),
+            Begin(chapters(context), LEFT_BEHIND, onward(context, STOPS[0])),
             key="opening",
         ),
         section(SHOWN[STOPS[0]].show, context),
         widths=(1, 2),
     )
-    yield blocks.view("contents", "contents", **ways)
+    yield Contents(chapters(context), LEFT_BEHIND)
 
 
 PAGE = Page(show, shows_any_run=True)

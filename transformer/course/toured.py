@@ -6,10 +6,11 @@ from transformer.course.path import STOPS
 from transformer.topics.walkthrough.section import read_place, walkthrough, write_place
 from transformer.topics.walkthrough.walk import TOUR, Place, Walk
 from transformer.ui import blocks, naming
-from transformer.ui.blocks import Block, Blocks
+from transformer.ui.blocks import Blocks
 from transformer.ui.caveats import say_of_run
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
+from transformer.ui.protocol import Link
 
 # A box of the diagram → the stop that teaches it.
 STOP_OF_BOX = {
@@ -50,7 +51,8 @@ def toured(key: str, context: PageContext) -> Blocks:
     if is_own_step and not walk.place.trail:
         follow_shown(context, walk, stack)
     yield blocks.text(lead(context, key, stack) if is_own_step else context.say("course.aside"), "lead")
-    yield block | {"guided": True, "experiment": None, "taughtAt": stops_of_steps(walk, context.language)}
+    block.guided, block.experiment, block.taught_at = True, None, stops_of_steps(walk, context.language)
+    yield block
 
 
 def lead(context: PageContext, key: str, stack: str) -> str:
@@ -59,11 +61,11 @@ def lead(context: PageContext, key: str, stack: str) -> str:
     return say_of_run(context, f"course.follow_{key}", token=isolated(label), layer=layer, head=head)
 
 
-def stops_of_steps(walk: Walk, language: str) -> dict[str, Block]:
+def stops_of_steps(walk: Walk, language: str) -> dict[str, Link]:
     """A step's button leads to the stop that teaches it, so that a screen is never under the wrong stop's name."""
     stops = {walk.tour_step(each): each for each in TOUR if each in STOPS}
     for column in walk.boxes(language):
-        stops |= {box["steps"][0]: STOP_OF_BOX[box["kind"]] for box in column["boxes"] if not box["on"]}
+        stops |= {box.steps[0]: STOP_OF_BOX[box.kind] for box in column.boxes if not box.on}
     return {step: to_stop("", stop) for step, stop in stops.items()}
 
 

@@ -1,6 +1,6 @@
 // The first screen's picture: two rows of tokens, and attention as lines between them. See whole.py.
 // @ts-check
-/** @import { App } from "../ui/browser/types" */
+/** @import { App, Whole } from "../ui/browser/types" */
 import { drawing, html, pressable, range, svg, textWidth } from "../ui/browser/dom.js";
 import { downloadable, tableLabel } from "../ui/browser/downloads.js";
 import { POSITIVE, WEIGHT, floatsOf, printed, rgba } from "../ui/browser/numbers.js";
@@ -17,7 +17,7 @@ function laidOut(labels, room) {
   return { chips, width: x + PADDING };
 }
 
-/** @param {any} data @param {number} room @param {App} app */
+/** @param {Whole} data @param {number} room @param {App} app */
 export function whole({ titles, keys, queries, weights: packed, among_keys: amongKeys, query, picked_key: pickedKey }, room, app) {
   const width = Math.max(...[keys, queries].map((labels) => laidOut(labels, room - 2).width));
   const [above, below] = [keys, queries].map((labels) => laidOut(labels, width).chips);

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from transformer.analysis.heads import clearest_head
+from transformer.course.protocol import Whole
 from transformer.trace.address import Head, attention_step
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, cell_explanation
@@ -48,9 +49,7 @@ def whole(context: PageContext) -> Iterator[blocks.Block]:
     picked = cell_explanation.picked(context, "link", weights.shape)
     query, key = picked or strongest_link(trace, head)
     inside = context.once_a_run(clearest_head, "encoder") if is_cross else None
-    yield blocks.view(
-        "whole",
-        "whole",
+    yield Whole(
         titles=[say(f"course.whole_{head.kind}_{side}") for side in ("keys", "queries")],
         keys=keys,
         queries=queries,

@@ -1,6 +1,7 @@
 """Reads a request's run, brings it into range, and applies the actions that change it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from zlib import crc32
 
@@ -13,7 +14,7 @@ from transformer.running.run import Run
 from transformer.ui import blocks, training_steps
 from transformer.ui.context import ModelStore, PageContext
 from transformer.ui.examples import example_of, examples_for
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, Block, ChooseModel, Enter, Forget, Teach
 from transformer.ui.run_params import read_run
 from transformer.ui.url_state import FORMAT, UrlState
 
@@ -28,10 +29,10 @@ class Arrival:
 
     context: PageContext
     typed: UrlState  # its run, as it was given
-    problems: list[Payload]
+    problems: Sequence[Block]
 
 
-def arrive(state: ViewState, actions: list[Payload], models: ModelStore, any_run: bool = True) -> Arrival:
+def arrive(state: ViewState, actions: Sequence[Action], models: ModelStore, any_run: bool = True) -> Arrival:
     typed, params = UrlState(state.run), UrlState(state.params)
     params.choice("v", [FORMAT])
     if params.get("lang").lower()[:2] in LANGUAGES:  # such as zh-CN
@@ -45,10 +46,12 @@ def arrive(state: ViewState, actions: list[Payload], models: ModelStore, any_run
         problems.append(blocks.text(typed.notes(language)[0], "notice"))
         typed.mistakes.clear()
     for action in actions:
-        if action.get("to") == "model" and "value" in action:
+        if isinstance(action, Enter) and action.to == "model":  # from the bar's list
+            action = ChooseModel(action.value)
+        if isinstance(action, ChooseModel):
             try:
-                name, model = action["value"], models.model(action["value"])
-                _change_model(typed, model, action.get("text"))
+                name, model = action.model, models.model(action.model)
+                _change_model(typed, model, action.text)
             except InputError as error:
                 problems.append(blocks.text(error.message(language), "problem"))
     if "text" not in typed:
@@ -78,7 +81,7 @@ def arrive(state: ViewState, actions: list[Payload], models: ModelStore, any_run
 
 
 def _with_steps(
-    run: Run, typed: UrlState, params: UrlState, actions: list[Payload], models: ModelStore
+    run: Run, typed: UrlState, params: UrlState, actions: Sequence[Action], models: ModelStore
 ) -> tuple[Run, list[InputError]]:
     """The run with its training steps, after any new step or Reset; and why steps could not be taken."""
     own, refusals = training_steps.kept(params, run), list[InputError]()
@@ -93,10 +96,10 @@ def _with_steps(
     if not own:  # those of a link become the visitor's
         training_steps.keep(params, run)
 
-    for action in (each["to"] for each in actions if each["to"] in ("teach", "forget")):
+    for action in (each for each in actions if isinstance(each, Teach | Forget)):
         taught = replace(run, gradient_steps=training_steps.kept(params, run))
         try:
-            if action == "teach":
+            if isinstance(action, Teach):
                 taught = training_steps.with_one_more(taught, training_steps.learning_rate(params))
                 models.fine_tuned(taught.weights)
                 typed.write(target=None)

@@ -7,6 +7,7 @@ from transformer.ui import blocks, training_steps
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
 from transformer.ui.page import stream_label, switch_label
+from transformer.ui.protocol import Button, Forget
 from transformer.ui.run_params import DECODING
 
 MOST_NAMED = 12
@@ -32,7 +33,7 @@ def _weights(context: PageContext) -> Iterator[Block]:
             context, "earlier", say("shell.earlier_badge", count=len(run.gradient_steps), total=len(own)), "taught"
         )
     elif own and not context.counts_steps:
-        reset = blocks.button(say("learning.reset"), action={"to": "forget"})
+        reset = Button(say("learning.reset"), action=Forget())
         yield blocks.group(blocks.text(say("shell.taught_badge", count=len(own))), reset, style="badge", key="taught")
 
 

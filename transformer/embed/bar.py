@@ -11,6 +11,7 @@ from transformer.ui import blocks, controls
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
 from transformer.ui.examples import examples_for
+from transformer.ui.protocol import Button, DialogRequest
 from transformer.ui.run_params import DECODING, WITH_THE_SENTENCE
 from transformer.ui.url_state import UrlState
 
@@ -19,7 +20,12 @@ def bar(context: PageContext, typed: UrlState, has_dialog: bool) -> Block:
     """`typed` is the run as the visitor gave it, which the text boxes keep even if it cannot run."""
     say = context.say
     sentence = controls.textbox(
-        typed, "text", say("shell.sentence"), placeholder=say("shell.sentence_hint"), clears=list(WITH_THE_SENTENCE)
+        typed,
+        "text",
+        say("shell.sentence"),
+        placeholder=say("shell.sentence_hint"),
+        clears=list(WITH_THE_SENTENCE),
+        bare=True,
     )
     examples = [
         blocks.button(each.text + say("shell.fails") * each.fails, WITH_THE_SENTENCE | {"text": each.text})
@@ -29,12 +35,14 @@ def bar(context: PageContext, typed: UrlState, has_dialog: bool) -> Block:
         blocks.popover("examples", say("shell.examples"), *examples, menu=True),
         _own_translation(context, typed),
         _model_picker(context),
-        blocks.button(say("shell.other_model"), load_model={}, hint=say("shell.bring_model")) if has_dialog else None,
+        Button(say("shell.other_model"), load_model=DialogRequest(), hint=say("shell.bring_model"))
+        if has_dialog
+        else None,
         _share(context),
         controls.tabs(context.params, "lang", say("shell.language"), LANGUAGES).block,
         key="tools",
     )
-    return blocks.row(sentence.block | {"bare": True}, tools, key="bar")
+    return blocks.row(sentence.block, tools, key="bar")
 
 
 def _own_translation(context: PageContext, typed: UrlState) -> Block:
@@ -58,13 +66,13 @@ def _model_picker(context: PageContext) -> Block:
 
 
 def _share(context: PageContext) -> Block:
-    parts = [blocks.text(context.say("shell.share_text"))]
+    parts: list[Block] = [blocks.text(context.say("shell.share_text"))]
     if context.runs:
         parts.append(take_home_button(context))
         try:
             attention_file.require_small(context.trace)
-            parts.append(blocks.button(context.say("shell.save_html"), file="attention.html"))
+            parts.append(Button(context.say("shell.save_html"), file="attention.html"))
         except InputError as error:
             parts.append(blocks.text(error.message(context.language), "notice"))
-        parts.append(blocks.button(context.say("shell.save_trace"), file="trace.safetensors"))
+        parts.append(Button(context.say("shell.save_trace"), file="trace.safetensors"))
     return blocks.popover("share", context.say("shell.share"), *parts)

@@ -2,7 +2,7 @@
 
 from itertools import count
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 from uuid import uuid4
 
 import msgspec
@@ -10,56 +10,12 @@ import streamlit as st
 from msgspec import Struct
 from streamlit.errors import StreamlitDuplicateElementKey
 
-from transformer.embed.requests import Reply, ViewState
+from transformer.embed.requests import Envelope, Message
 from transformer.embed.view import View
 
 SCRIPT = (Path(__file__).parent / "browser" / "component.js").read_text(encoding="utf-8")
 
 Sent = TypeVar("Sent", bound=Struct)
-
-
-class Message(Struct):
-    """From the browser."""
-
-    id: int
-    request: str
-    language: Literal["en", "zh"] = "en"
-    token: str = ""
-
-
-class DialogRequest(Struct):
-    """Opens the model dialog. A button for one example names that example's model and sentence."""
-
-    model: str | None = None
-    text: str | None = None
-
-
-class LoadedModel(Struct):
-    """One that the host has just opened, with the sentence of an example."""
-
-    id: str
-    model: str
-    text: str | None
-
-
-class AppSettings(Struct):
-    """For the view whose state is the address."""
-
-    pages: list[str]
-    secret: str
-    loaded: LoadedModel | None
-
-
-class Envelope(Struct):
-    """To the browser. A view has either a `start` or an `app`. With neither, it comes from a page of the app."""
-
-    script_run: str = ""  # when it changes, the browser sends any unanswered request again
-    start: ViewState | None = None
-    app: AppSettings | None = None
-    page: str = ""
-    params: dict[str, str] = {}  # of a page that is written in Streamlit, for the address
-    answers: int = 0  # the id of a message
-    reply: Reply | None = None
 
 
 def embedded(view: View, key: str) -> None:

@@ -9,9 +9,10 @@ from transformer.catalogue import phrase
 from transformer.checkpoints import fetching, hub
 from transformer.checkpoints.loading import on_disk, plain_name
 from transformer.embed import hosting, model_store
-from transformer.embed.component import DialogRequest, LoadedModel
+from transformer.embed.requests import LoadedModel
 from transformer.embed.visitor import Visitor
 from transformer.errors import InputError
+from transformer.ui.protocol import DialogRequest
 
 SUGGESTED = (
     "google-bert/bert-base-uncased",

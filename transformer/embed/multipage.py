@@ -12,12 +12,13 @@ import torch
 from streamlit.navigation.page import StreamlitPage
 
 from transformer.catalogue import ENTRIES
-from transformer.embed.component import AppSettings, DialogRequest, Envelope, Message, mount, received
+from transformer.embed.component import mount, received
 from transformer.embed.hosting import RIGHTS, announce
 from transformer.embed.model_dialog import ask_for_model
-from transformer.embed.requests import ViewState
+from transformer.embed.requests import AppSettings, Envelope, Message, ViewState
 from transformer.embed.view import View
 from transformer.embed.visitor import KEY, Visitor
+from transformer.ui.protocol import DialogRequest
 from transformer.ui.run_params import FIELDS
 
 FOLDER = Path(__file__).parent

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from transformer.checkpoints.loading import TWINS
 from transformer.running.model import Model
 from transformer.running.run import Run
+from transformer.text.labels import with_visible_spaces
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, controls
 from transformer.ui.blocks import Block
@@ -13,7 +14,7 @@ from transformer.ui.context import PageContext
 from transformer.ui.examples import example_of
 from transformer.ui.naming import NEXT_WORD
 from transformer.ui.page import model_output
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Output, OutputPiece
 from transformer.ui.run_params import run_values
 from transformer.ui.task_output import task_output
 from transformer.ui.url_state import UrlState
@@ -44,8 +45,8 @@ def outcome(context: PageContext) -> Iterator[Block | None]:
         )
         if model.trained and trace.output:
             pieces = [_explained(context, piece) for piece in context.once_a_run(with_probabilities, model)]
-            doubt = say("shell.unsure_remark", limit=UNSURE) if any("hint" in piece for piece in pieces) else ""
-            shown |= {"pieces": pieces, "remark": f"{doubt} {remarks}".strip()}
+            doubt = say("shell.unsure_remark", limit=UNSURE) if any(piece.hint for piece in pieces) else ""
+            shown = Output(shown.label, pieces, f"{doubt} {remarks}".strip())
         yield shown
     yield _unknown(context)
     yield _ways_to_read(context)
@@ -67,17 +68,12 @@ def with_probabilities(trace: Trace, model: Model) -> list[tuple[str, int, float
     return pieces
 
 
-def _explained(context: PageContext, piece: tuple[str, int, float]) -> Payload:
+def _explained(context: PageContext, piece: tuple[str, int, float]) -> OutputPiece:
     text, position, chance = piece
     if chance >= UNSURE:
-        return {"text": text}
+        return OutputPiece(text)
     place = blocks.as_values({"step": NEXT_WORD, "written": position})
-    return {
-        "text": text,
-        "hint": context.say("shell.unsure_hint", chance=chance),
-        "page": "walkthrough",
-        "values": place,
-    }
+    return OutputPiece(text, context.say("shell.unsure_hint", chance=chance), "walkthrough", place)
 
 
 def _is_reference(run: Run) -> bool:
@@ -115,9 +111,9 @@ def _unknown(context: PageContext) -> Block | None:
         return None
     is_taught = any(character in lesson.text for lesson in context.run.gradient_steps for character in unknown)
     hint = context.say("outcome.taught_unknown" if is_taught else "shell.unknown_hint")
-    pieces = [{"text": character, "hint": hint} for character in unknown[:MOST_NAMED]]
+    pieces = [OutputPiece(with_visible_spaces(character), hint) for character in unknown[:MOST_NAMED]]
     more = "… " * (len(unknown) > MOST_NAMED)
-    return blocks.output(context.say("shell.unknown_label"), pieces, more + hint) | {"key": "unknown"}
+    return Output(context.say("shell.unknown_label"), pieces, more + hint, key="unknown")
 
 
 def _ways_to_read(context: PageContext) -> Block | None:

@@ -1,19 +1,36 @@
 """What the browser may ask, and what it gets back. Values of a link are checked where they are read."""
 
-from typing import Annotated, Any, Literal
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Union
 
 import msgspec
 from msgspec import Meta, Struct
 
 from transformer.errors import InputError
-from transformer.ui.blocks import Block
-from transformer.ui.context import Poll
+from transformer.ui.protocol import Action, Block, Credit, Poll
 
 MAX_BYTES = 256_000
 MAX_ACTIONS = 64
 MAX_PREFETCHED = 2
 
-Action = dict[str, Any]
+_ROOT = Path(__file__).parents[2]
+PROTOCOLS = [
+    import_module(".".join(path.relative_to(_ROOT).with_suffix("").parts))
+    for path in _ROOT.glob("transformer/**/protocol.py")
+]
+
+
+def kinds_of(base: type[Struct]) -> list[type[Struct]]:
+    """Every kind of block, or of action. A class that has subclasses is no kind itself."""
+    return [kind for each in base.__subclasses__() for kind in kinds_of(each) or [each]]
+
+
+if TYPE_CHECKING:
+    AnyAction = Action
+else:
+    AnyAction = Union[*kinds_of(Action)]
+
 Values = Annotated[dict[str, str], Meta(max_length=300)]
 
 
@@ -26,13 +43,13 @@ class ViewState(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class ScreenRequest(ViewState, tag="screen", tag_field="kind"):
-    actions: Annotated[list[Action], Meta(max_length=MAX_ACTIONS)] = []
+    actions: Annotated[list[AnyAction], Meta(max_length=MAX_ACTIONS)] = []
 
 
 class PrefetchRequest(ViewState, kw_only=True, tag="prefetch", tag_field="kind"):
     """Asks for one screen for each of the actions."""
 
-    actions: Annotated[list[Action], Meta(max_length=MAX_PREFETCHED)]
+    actions: Annotated[list[AnyAction], Meta(max_length=MAX_PREFETCHED)]
 
 
 class FileRequest(ViewState, kw_only=True, tag="file", tag_field="kind"):
@@ -56,7 +73,7 @@ Request = ScreenRequest | PrefetchRequest | FileRequest | AssetRequest
 class Response(ViewState, kw_only=True):
     top: Block
     body: Block | None  # a page that is written in Streamlit has none, nor has a text that cannot run
-    credit: dict[str, str]
+    credit: Credit
     notes: list[str]
     prefetch: list[Action]
     poll: Poll | None
@@ -68,6 +85,43 @@ class Reply(Struct):
     response: Response | None = None
     prefetched: list[Response] = []
     error: str = ""
+
+
+class Message(Struct):
+    """From the browser."""
+
+    id: int
+    request: str
+    language: Literal["en", "zh"] = "en"
+    token: str = ""
+
+
+class LoadedModel(Struct):
+    """One that the host has just opened, with the sentence of an example."""
+
+    id: str
+    model: str
+    text: str | None
+
+
+class AppSettings(Struct):
+    """For the view whose state is the address."""
+
+    pages: list[str]
+    secret: str
+    loaded: LoadedModel | None
+
+
+class Envelope(Struct):
+    """To the browser. A view has either a `start` or an `app`. With neither, it comes from a page of the app."""
+
+    script_run: str = ""  # when it changes, the browser sends any unanswered request again
+    start: ViewState | None = None
+    app: AppSettings | None = None
+    page: str = ""
+    params: dict[str, str] = {}  # of a page that is written in Streamlit, for the address
+    answers: int = 0  # the id of a message
+    reply: Reply | None = None
 
 
 def decoded(text: str) -> Request:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+import msgspec
 import pandas as pd
 import torch
 from cachetools import LRUCache
@@ -29,6 +30,8 @@ def size_of(value: object) -> int:
             return int(value.memory_usage().sum())
         case Mapping():
             return sum(map(size_of, value.values()))
+        case msgspec.Struct():
+            return size_of(msgspec.structs.astuple(value))
         case list() | tuple():
             return sum(map(size_of, value))
         case str():

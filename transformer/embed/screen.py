@@ -1,5 +1,6 @@
 """(state, actions) → the new state, and its screen. Nothing is kept from one call to the next."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from transformer.embed.arrival import arrive
@@ -13,14 +14,14 @@ from transformer.export import attention_file
 from transformer.ui import blocks, training_steps
 from transformer.ui.context import ModelStore, PageContext
 from transformer.ui.page import section
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, Credit
 from transformer.ui.run_params import run_values
 from transformer.ui.url_state import UrlState
 
 Bar = Literal["app", "plain"] | None  # only the app's bar leads to the model dialog
 
 
-def respond(state: ViewState, actions: list[Payload], models: ModelStore, kind_of_bar: Bar) -> Response:
+def respond(state: ViewState, actions: Sequence[Action], models: ModelStore, kind_of_bar: Bar) -> Response:
     page = PAGES.get(state.page)
     arrival = arrive(state, actions, models, page is None or page.shows_any_run)
     context, typed = arrival.context, arrival.typed
@@ -34,7 +35,7 @@ def respond(state: ViewState, actions: list[Payload], models: ModelStore, kind_o
         badges(context),
         key="top",
     )
-    no_run = {"model": context.run.model, "sentence": ""}
+    no_run = Credit(context.run.model, "")
     return Response(
         page=state.page,
         run=_run_as_typed(context, typed),

@@ -7,12 +7,13 @@ from streamlit.navigation.page import StreamlitPage
 
 from transformer.catalogue import phrase
 from transformer.embed.arrival import arrive
-from transformer.embed.component import DialogRequest, LoadedModel, mark_page
+from transformer.embed.component import mark_page
 from transformer.embed.model_store import ServerModels
-from transformer.embed.requests import ViewState
+from transformer.embed.requests import LoadedModel, ViewState
 from transformer.errors import InputError
 from transformer.trace.trace import Trace
 from transformer.ui.context import PageContext
+from transformer.ui.protocol import DialogRequest
 from transformer.ui.url_state import written
 
 KEY = "glass-visitor"

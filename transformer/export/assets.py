@@ -1,11 +1,11 @@
 """The browser's code with its strings and styles, and the copy of Plotly that ships inside the `plotly` package."""
 
 import gzip
-import json
 import threading
 from importlib.resources import files
 from pathlib import Path
 
+import msgspec
 from cachetools import LRUCache, cached
 
 from transformer.catalogue import ENTRIES, LANGUAGES
@@ -22,7 +22,7 @@ def text_of(*paths: str) -> str:
 
 def as_script(data: object) -> str:
     """JSON in which no token can close a <script>."""
-    return json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
+    return msgspec.json.encode(data).decode().replace("<", "\\u003c")
 
 
 STYLE = text_of("ui/browser/style.css")

@@ -1,16 +1,16 @@
 // The attention view in a file or a notebook, where every head's numbers are at hand. See attention_file.py.
 // @ts-check
-/** @import { Action } from "../ui/browser/types" */
-import { attention } from "../topics/attention/attention.js";
+/** @import { Attention, Credit } from "../ui/browser/types" */
+import { attention, selectedBy } from "../topics/attention/attention.js";
 import { credit } from "../ui/browser/downloads.js";
 import { speak } from "../ui/browser/words.js";
 
-/** @param {HTMLElement} root @param {any} data */
-export function mount(root, data) {
+/** @param {HTMLElement} root @param {Attention} data @param {Credit} about */
+export function mount(root, data, about) {
   speak(document.documentElement.lang);
-  credit(data.credit);
-  const draw = attention(root, (/** @type {Action} */ action) => {
-    Object.assign(data.selection, action);
+  credit(about);
+  const draw = attention(root, (action) => {
+    data.selection = selectedBy(data.selection, action);
     draw(data, []);
   });
   let width = 0;

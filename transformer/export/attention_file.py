@@ -1,7 +1,8 @@
 """The attention view as self-contained HTML, for a notebook or a file. It needs no server and no network."""
 
-from dataclasses import asdict
 from html import escape
+
+import msgspec
 
 from transformer.analysis.heads import clearest_head
 from transformer.catalogue import LANGUAGES, phrase
@@ -10,9 +11,10 @@ from transformer.errors import InputError
 from transformer.export import assets
 from transformer.topics.attention import maps
 from transformer.topics.attention.layout import layout
+from transformer.topics.attention.protocol import Attention, Selection
 from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Credit
 
 MAX_NUMBERS = 20_000_000
 MOST_TOKENS_AS_TEXT = 24
@@ -29,7 +31,7 @@ def require_language(language: str) -> None:
         raise InputError("unknown_language", value=language)
 
 
-def credit(trace: Trace, language: str) -> dict[str, str]:
+def credit(trace: Trace, language: str) -> Credit:
     """Whose numbers these are, for a title."""
     transcript = trace.transcript
     sentence = transcript.text
@@ -39,31 +41,26 @@ def credit(trace: Trace, language: str) -> dict[str, str]:
         sentence += f" → {transcript.output}" + f" ({phrase('shell.given_target', language)})" * transcript.forced
     if any(step.edited for step in trace.steps.values()):
         sentence += f" ({phrase('shell.edited_run', language)})"
-    return {"model": transcript.model, "sentence": sentence}
+    return Credit(transcript.model, sentence)
 
 
-def page(trace: Trace, language: str = "en", selection: maps.Selection | None = None) -> str:
+def page(trace: Trace, language: str = "en", selection: Selection | None = None) -> str:
     require_language(language)
     require_small(trace)
-    heads = maps.every_head(trace)
-    data = {
-        "run": "",
-        "credit": credit(trace, language),
-        "kinds": maps.overview(trace, with_words=True),
-        "heads": {name: numbers for each in heads for name, numbers in maps.opened(trace, *each).items()},
-        "selection": asdict(selection or maps.Selection(*clearest_head(trace))),
-    }
-    return document(data, language)
+    heads = {name: numbers for each in maps.every_head(trace) for name, numbers in maps.opened(trace, *each).items()}
+    shown = Attention(maps.overview(trace, with_words=True), heads, selection or Selection(*clearest_head(trace)))
+    return document(shown, credit(trace, language), language)
 
 
-def document(data: Payload, language: str) -> str:
+def document(shown: Attention, about: Credit, language: str) -> str:
     return assets.filled(
         "export/attention_file.html",
         language=language,
-        heading=escape(" · ".join(data["credit"].values())),
+        heading=escape(f"{about.model} · {about.sentence}"),
         style=assets.STYLE,
         script=assets.SCRIPT,
-        data=assets.as_script(data),
+        data=assets.as_script(shown),
+        credit=assets.as_script(about),
     )
 
 
@@ -99,6 +96,6 @@ def as_text(trace: Trace, kind: str = "", by_words: bool = False) -> str:
         step=f"{kind}.{head.layer}" if kind else name,
         head=head.head,
         count=MOST_TOKENS_AS_TEXT,
-        **credit(trace, "en"),
+        **msgspec.structs.asdict(credit(trace, "en")),
     )
     return f"<details><summary>{escape(summary)}</summary><table>{table}</table></details>"

@@ -64,6 +64,6 @@ def table(
 
 def one_line(explanation: Explanation) -> str:
     line = Writer(Trace({}), "en").line(f"{explanation.name}{list(explanation.index)}", explanation.expression)
-    digits = "".join(piece if isinstance(piece, str) else piece["text"] for piece in line["pieces"])
+    digits = "".join(piece if isinstance(piece, str) else piece.text for piece in line.pieces)
     note = f" ({phrase('steps.edited', 'en', value=number(explanation.value))})" * explanation.edited
-    return " = ".join(filter(None, [line["subject"], digits, line["value"]])) + note
+    return " = ".join(filter(None, [line.subject, digits, line.value])) + note

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from os import PathLike
 
 import numpy as np
@@ -16,6 +16,7 @@ from transformer.export import attention_arrays, attention_file
 from transformer.text.labels import with_visible_spaces
 from transformer.text.vocabulary import Tokens, Vocabulary
 from transformer.topics.attention import maps
+from transformer.topics.attention.protocol import Attention, Selection
 from transformer.trace.address import Address, attention_step
 from transformer.trace.files import write_whole
 from transformer.trace.operations.base import ATTENTION_MAP
@@ -23,6 +24,7 @@ from transformer.trace.recorder import Step
 from transformer.trace.storage import Stored
 from transformer.trace.trace import Trace
 from transformer.trace.transcript import Transcript
+from transformer.ui.protocol import Credit
 
 KIND = "given"
 _CONTROL = re.compile(r"\[(CLS|SEP|PAD)\]|</?s>|<(pad|[be]os)>|<\|\w+\|>")
@@ -40,15 +42,15 @@ class AttentionView:
     def page(self, language: str) -> str:
         attention_file.require_language(language)
         (kind,) = maps.overview(self.trace, with_words=True)
-        data = {
-            "run": "",
-            "credit": {"model": phrase("browser.given", language), "sentence": " ".join(self.trace.target_tokens[:40])},
-            "kinds": [kind | {"kind": KIND}],
-            "heads": {name.replace("cross", KIND): each for name, each in maps.all_weights(self.trace).items()},
-            "selection": asdict(maps.Selection(KIND, *clearest_head(self.trace)[1:], by_words=self.by_words)),
-            "doubts": [phrase(doubt, language) for doubt in self.doubts],
-        }
-        return attention_file.document(data, language)
+        kind.kind = KIND
+        shown = Attention(
+            [kind],
+            {name.replace("cross", KIND): each for name, each in maps.all_weights(self.trace).items()},
+            Selection(KIND, *clearest_head(self.trace)[1:], by_words=self.by_words),
+            doubts=[phrase(doubt, language) for doubt in self.doubts],
+        )
+        about = Credit(phrase("browser.given", language), " ".join(self.trace.target_tokens[:40]))
+        return attention_file.document(shown, about, language)
 
     def save_html(self, path: str | PathLike[str], language: str = "en") -> None:
         write_whole(path, self.page(language).encode())

@@ -1,11 +1,13 @@
 """Readable labels for tokens, which are really runs of bytes and may split a character."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from transformer.text.spelling import has_chinese
 
 CONTINUES = "·"  # marks a piece that continues the word before it
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥", "\r": "␍"}
 
 
@@ -50,3 +52,9 @@ def _shown(character: str) -> str:
     if character in _VISIBLE:
         return _VISIBLE[character]
     return character if character.isprintable() and character != "\ufffd" else f"[U+{ord(character):04X}]"
+
+
+def distinct(labels: Sequence[str]) -> list[str]:
+    """A token that occurs more than once carries its position: "the₀", "the₃"."""
+    counts = Counter(labels)
+    return [label + str(at).translate(_LOWERED) * (counts[label] > 1) for at, label in enumerate(labels)]

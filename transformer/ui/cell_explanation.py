@@ -9,12 +9,12 @@ from transformer.analysis.moved import Moved
 from transformer.running.run import Run
 from transformer.trace.arithmetic import Constant, Expression, Index, Operand, apply, total
 from transformer.trace.trace import Trace
-from transformer.ui import blocks, naming
-from transformer.ui.blocks import Block
+from transformer.ui import naming
 from transformer.ui.context import PageContext
 from transformer.ui.digits import Writer, isolated
 from transformer.ui.page import link_to
-from transformer.ui.panel import Panel, Payload
+from transformer.ui.panel import Panel
+from transformer.ui.protocol import Bar, Working
 from transformer.ui.url_state import UrlState
 
 OFF = "_off"  # marks a symbol of a run with parts switched off
@@ -46,19 +46,20 @@ def picked_bar(context: PageContext, tag: str, count: int) -> int | None:
     return None if cell is None else cell[0]
 
 
-def bar(tag: str, place: int, picked_place: int | None) -> Payload:
-    """What makes one entry of a bar chart pickable."""
-    return {"id": {"why": f"{tag},{place}"}, "picked": place == picked_place}
+def bar(label: str, values: Sequence[float], tag: str, place: int, picked_place: int | None) -> Bar:
+    """One that can be picked."""
+    return Bar(label, values, {"why": f"{tag},{place}"}, picked=place == picked_place)
 
 
-def working(context: PageContext, lines: Sequence[Line]) -> Block:
+def working(context: PageContext, lines: Sequence[Line]) -> Working:
     """With no lines, it says what to click."""
     whole, written = context.params.flag("whole"), []
     for subject, expression, run in lines:
         trace = Trace({}) if run is None else context.models.trace(run)
-        leads = run and link_to("walkthrough", "", run, tour=False)["values"]
-        written.append(Writer(trace, context.language, whole).line(subject, expression) | {"leads": leads})
-    return blocks.view("working", "working", lines=written, whole=whole)
+        line = Writer(trace, context.language, whole).line(subject, expression)
+        line.leads = link_to("walkthrough", "", run, tour=False).values if run else None
+        written.append(line)
+    return Working("working", written, whole)
 
 
 def subject_of(trace: Trace, name: str, cell: Index, mark: str = "") -> str:

@@ -1,27 +1,20 @@
 """All that one screen is made from: a run, the page's parameters, and the actions still to be applied to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
-
-from msgspec import Struct
 
 from transformer.analysis.teaching import FineTunedModel
 from transformer.catalogue import phrase
 from transformer.running.model import Model
 from transformer.running.run import Run, Weights
 from transformer.trace.trace import Trace
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, Nudge, Poll
 from transformer.ui.url_state import UrlState
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-
-
-class Poll(Struct):
-    action: Payload
-    after: int  # milliseconds
 
 
 class ModelStore(Protocol):
@@ -44,14 +37,12 @@ class PageContext:
     run: Run
     params: UrlState
     language: str = "en"
-    actions: list[Payload] = field(default_factory=list)
+    actions: Sequence[Action] = field(default_factory=list)
     carried: Run | None = None  # the run as it arrived, where the page starts from the plain one
     runs: bool = True  # false when the text cannot run; the bar says why
     counts_steps: bool = False  # the page itself does, and a new badge would move its button from under the pointer
     poll: Poll | None = None
-    prefetch: list[Payload] = field(
-        default_factory=list
-    )  # likely actions, whose screens the browser fetches in advance
+    prefetch: list[Action] = field(default_factory=list)  # likely actions, whose screens are fetched in advance
 
     @property
     def model(self) -> Model:
@@ -68,12 +59,12 @@ class PageContext:
     def say(self, key: str, /, **values: object) -> str:
         return phrase(key, self.language, **values)
 
-    def actions_to(self, view: str) -> list[Payload]:
-        return [action for action in self.actions if action.get("to") == view]
+    def actions_to(self, view: str) -> list[Action]:
+        return [action for action in self.actions if action.to == view]
 
     def poll_again(self, view: str, waiting: bool = False) -> None:
-        """Has the browser send `view` an empty action when it is idle: the way a long job is done in pieces."""
-        self.poll = Poll({"to": view}, 1000 if waiting else 0)
+        """Has the browser send `view` a nudge when it is idle: the way a long job is done in pieces."""
+        self.poll = Poll(Nudge(to=view), 1000 if waiting else 0)
 
     def once(
         self, function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs

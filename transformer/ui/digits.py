@@ -11,9 +11,9 @@ from transformer.catalogue import phrase
 from transformer.trace.arithmetic import OPERATORS, Expression, Formula, Operand
 from transformer.trace.trace import Trace
 from transformer.ui import naming
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import WrittenLine, WrittenNumber
 
-Piece = str | Payload
+Piece = str | WrittenNumber
 
 SHORT_SUM = 8  # sums up to this long are always written whole
 LARGEST_TERMS = 5
@@ -52,7 +52,7 @@ class Writer:
         self.extra = 0
         self.labellers = cache(partial(_labellers, trace))
 
-    def line(self, subject: str, expression: Expression, digits: int = 0) -> Payload:
+    def line(self, subject: str, expression: Expression, digits: int = 0) -> WrittenLine:
         """subject = the expression in digits = its last operation alone = its value. All get `digits` more."""
         self.extra = next(
             (extra for extra in range(digits, MOST_EXTRA_DIGITS) if self.adds_up(expression, extra)), MOST_EXTRA_DIGITS
@@ -66,12 +66,7 @@ class Writer:
             if isinstance(top, Formula) or isinstance(bottom, Formula):
                 pieces.append(f" = {number(top.value, self.extra)} / {number(bottom.value, self.extra)}")
         value = number(expression.value, digits)
-        return {
-            "subject": subject,
-            "pieces": pieces if pieces != [value] else [],
-            "value": value,
-            "long": self.has_long_sum,
-        }
+        return WrittenLine(subject, pieces if pieces != [value] else [], value, self.has_long_sum)
 
     def adds_up(self, expression: Expression, extra: int) -> bool:
         """Whether a calculator, given the digits as written, comes to the value."""
@@ -96,14 +91,8 @@ class Writer:
 
     def write(self, node: Expression) -> list[Piece]:
         if isinstance(node, Operand):
-            return [
-                {
-                    "text": number(node.value, self.extra),
-                    "name": node.name,
-                    "index": node.index,
-                    "role": naming.colour(self.trace, node.name),
-                }
-            ]
+            role = naming.colour(self.trace, node.name)
+            return [WrittenNumber(number(node.value, self.extra), node.name, node.index, role)]
         if not isinstance(node, Formula):
             return [number(node.value, self.extra)]
         operator, arguments = node.operator, node.arguments
@@ -146,18 +135,20 @@ class Writer:
             return pieces
         total = number(sum(term.value for term in rest), self.extra)
         summary = phrase("steps.rest_of_sum", self.language, count=len(rest), total=total)
-        return [*pieces, " + ", {"text": summary, "rest": True}]
+        return [*pieces, " + ", WrittenNumber(summary, rest=True)]
 
     def name_tokens(self, terms: list[list[Piece]]) -> None:
         """In a sum over tokens, the first operand of each term gets the label of its token."""
-        firsts = [next((each for each in term if isinstance(each, dict) and "name" in each), None) for term in terms]
+        firsts = [
+            next((each for each in term if isinstance(each, WrittenNumber) and each.name), None) for term in terms
+        ]
         operands = [each for each in firsts if each is not None]
-        if len(operands) < len(terms) or len({each["name"] for each in operands}) != 1:
+        if len(operands) < len(terms) or len({each.name for each in operands}) != 1:
             return
-        for dimension, label in self.labellers(operands[0]["name"]):
-            if len({each["index"][dimension] for each in operands}) > 1:
+        for dimension, label in self.labellers(operands[0].name):
+            if len({each.index[dimension] for each in operands}) > 1:
                 for each in operands:
-                    each["token"] = isolated(label(each["index"][dimension]))
+                    each.token = isolated(label(each.index[dimension]))
                 return
 
     def worded(self, key: str, first: list[Piece], second: list[Piece]) -> list[Piece]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from transformer.ui.blocks import Block, view
-from transformer.ui.panel import Payload
+from transformer.ui.blocks import Block
+from transformer.ui.protocol import Chart, Figure, Plotly
 
 COLOURS = ("#704ce6", "#d95f02", "#2676cd", "#888888")
 DASHES = ("solid", "dash", "dot", "dashdot")
@@ -20,7 +20,7 @@ def literal(text: str) -> str:
     return escape(text, quote=False)
 
 
-def layout(title: str, x: str, y: str, height: int = 320, **more: Any) -> Payload:
+def layout(title: str, x: str, y: str, height: int = 320, **more: Any) -> Plotly:
     """What `more` gives for an axis or the margin is added to the usual."""
     heading = {"x": 0, "y": 1, "yanchor": "top", "pad": {"t": 4}, "font": {"size": 15}}
     usual = {
@@ -33,10 +33,10 @@ def layout(title: str, x: str, y: str, height: int = 320, **more: Any) -> Payloa
     return {"height": height} | more | {name: part | more.get(name, {}) for name, part in usual.items()}
 
 
-def chart(key: str, traces: Sequence[Payload], look: Payload, numbers: pd.DataFrame, narrowest: int = 0) -> Block:
+def chart(key: str, traces: Sequence[Plotly], look: Plotly, numbers: pd.DataFrame, narrowest: int = 0) -> Block:
     """`numbers` is what its CSV download holds. With less room than `narrowest` pixels, it scrolls."""
     table = [list(map(str, numbers.columns)), *json.loads(numbers.to_json(orient="values"))]
-    return view("chart", key, figure={"data": traces, "layout": look}, table=table, narrowest=narrowest)
+    return Chart(key, Figure(traces, look), table, narrowest)
 
 
 def curves(

@@ -10,7 +10,7 @@ from transformer.trace.arithmetic import Constant, Operand
 from transformer.ui import blocks, controls, training_steps
 from transformer.ui.context import PageContext
 from transformer.ui.digits import Writer
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import WrittenLine
 from transformer.ui.run_params import DECODING
 from transformer.ui.url_state import UrlState
 
@@ -32,7 +32,7 @@ def target_box(context: PageContext, hint: str) -> blocks.Block | None:
     return controls.textbox(right, "target", label, placeholder=context.say(hint), clears=DECODING).block
 
 
-def step_line(writer: Writer, subject: str, move: Move, rate: float) -> Payload:
+def step_line(writer: Writer, subject: str, move: Move, rate: float) -> WrittenLine:
     """w − η × g, with enough digits to see the change."""
     weight = Operand(move.name, move.cell, move.weight)
     change = Constant(rate) * Operand(gradient_of(move.name), move.cell, move.gradient)

@@ -12,7 +12,8 @@ from transformer.trace.address import Address
 from transformer.trace.arithmetic import Index
 from transformer.trace.trace import Trace
 from transformer.ui import naming
-from transformer.ui.panel import Axis, Panel, Scale
+from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import Scale
 
 WINDOW = 128  # features shown at once; the window follows the selected cell
 LIKELIEST = 8  # words shown from a large vocabulary

@@ -1,8 +1,6 @@
 """What a step is called on screen: its lesson, its symbol and its colour."""
 
-from collections import Counter
-from collections.abc import Sequence
-
+from transformer.text.labels import distinct as distinct
 from transformer.trace.address import GRADIENT, Address
 from transformer.trace.operations import Linear, Rescale, Running
 from transformer.trace.trace import Trace
@@ -32,14 +30,7 @@ _SUBSCRIPTS = {
     "content": "_3",
 }  # fmt: skip
 
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _COLOURS = {"q": "q", "k": "k", "v": "v", "q_rotated": "q", "k_rotated": "k", "q_normed": "q", "k_normed": "k"}
-
-
-def distinct(labels: Sequence[str]) -> list[str]:
-    """A token that occurs more than once carries its position: "the₀", "the₃"."""
-    counts = Counter(labels)
-    return [label + str(at).translate(_LOWERED) * (counts[label] > 1) for at, label in enumerate(labels)]
 
 
 def labels_along(trace: Trace, name: str, axis: str) -> list[str]:

@@ -7,6 +7,7 @@ from transformer.running.run import Run
 from transformer.ui import blocks, cell_explanation
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
+from transformer.ui.protocol import Bars
 
 
 def nearest_bars(
@@ -18,11 +19,11 @@ def nearest_bars(
     own, *labels = (vocabulary.label(each, [token]) for each in (token, *(other for other, _ in found)))
     picked = cell_explanation.picked_bar(context, "near", len(found))
     entries = [
-        {"label": label, "values": [cosine]} | cell_explanation.bar("near", at, picked)
+        cell_explanation.bar(label, [cosine], "near", at, picked)
         for at, (label, (_, cosine)) in enumerate(zip(labels, found, strict=True))
     ]
     if picked is not None:
         cosine = neighbours.cosine_of_tokens(context.models.trace(run), token, found[picked][0])
         lines.append(cell_explanation.Line(f"cos[{isolated(own)}, {isolated(labels[picked])}]", cosine, run))
     title = say("learning.nearest", word=isolated(own))
-    return blocks.bars("neighbours", title, [say("learning.cosine")], entries, pickable=True, limit=1)
+    return Bars("neighbours", title, [say("learning.cosine")], entries, limit=1)

@@ -10,6 +10,7 @@ from transformer.trace.address import Address, Head
 from transformer.ui import blocks, controls
 from transformer.ui.blocks import Block, Blocks
 from transformer.ui.context import PageContext
+from transformer.ui.protocol import Link, Output
 from transformer.ui.run_params import FIELDS, run_values
 
 Section = Callable[[PageContext], Blocks]
@@ -47,12 +48,12 @@ def in_parts(page: str, parts: Mapping[str, Section]) -> Page:
     return Page(show)
 
 
-def link_to(page: str, label: str, run: Run, **place: object) -> Block:
+def link_to(page: str, label: str, run: Run, **place: object) -> Link:
     """It leads to exactly this run, even if the visitor has taught the model further."""
     return blocks.link(label, page, dict.fromkeys(FIELDS) | {"taught": "[]"} | run_values(run) | place)
 
 
-def see_in_walkthrough(context: PageContext, step: str, run: Run | None = None, **place: object) -> Block:
+def see_in_walkthrough(context: PageContext, step: str, run: Run | None = None, **place: object) -> Link:
     """`run` is the one on screen, if that is not the visit's own."""
     return link_to(
         "walkthrough", context.say("shell.see_in_walkthrough"), run or context.run, step=step, tour=False, **place
@@ -68,7 +69,7 @@ def on_the_same_tokens(context: PageContext, off: tuple[str, ...]) -> Run:
     return replace(context.run, off=off, picks=tuple(written))
 
 
-def model_output(context: PageContext, label: str, output: str, remark: str = "") -> Block:
+def model_output(context: PageContext, label: str, output: str, remark: str = "") -> Output:
     """An untrained model's tokens are never offered as a translation."""
     shown = (
         (output or context.say("shell.nothing")) if context.model.trained else context.say("shell.not_a_translation")

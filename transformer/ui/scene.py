@@ -12,7 +12,8 @@ from transformer.ui import naming
 from transformer.ui.digits import Writer, isolated, number
 from transformer.ui.matrix_slices import MatrixSlices
 from transformer.ui.operations import VIEWS, View
-from transformer.ui.panel import Panel, Payload, payloads
+from transformer.ui.panel import Panel, payloads
+from transformer.ui.protocol import Scene, Source
 
 
 def lesson_text(key: str, language: str, columns: bool) -> str:
@@ -21,7 +22,7 @@ def lesson_text(key: str, language: str, columns: bool) -> str:
     return phrase(key, language, row=row, column=column)
 
 
-def step_scene(slices: MatrixSlices, columns: bool, whole: bool, lesson: str = "") -> Payload:
+def step_scene(slices: MatrixSlices, columns: bool, whole: bool, lesson: str = "") -> Scene:
     """`lesson` is how the keys of its title and text begin, if not as in the forward pass."""
     trace, name, language = slices.trace, slices.name, slices.language
     lesson = lesson or f"steps.{naming.lesson(trace, name)}"
@@ -37,20 +38,20 @@ def step_scene(slices: MatrixSlices, columns: bool, whole: bool, lesson: str = "
     operands = [_leading_to(result, each, slices) for each in view.operands]
     if columns and view.in_columns:
         operands[0], operands[2] = operands[2], operands[0]
-    return {
-        "title": phrase(f"{lesson}_title", language),
-        "text": lesson_text(f"{lesson}_text", language, columns),
-        "formula": [[result.title, result.role], [" = ", ""], *right_side(view)] if view.formula else [],
-        "source": source_of(step),
-        "quote": trace.transcript.text if lesson == "steps.tokens" else "",
-        "panels": payloads([*operands, view.sign, result] if operands else [result]),
-        "arithmetic": [writer.line(cell_name(result), explanation.expression)],
-        "note": phrase("steps.edited", language, value=number(explanation.value)) if explanation.edited else "",
-        "turns": turns,
-    }
+    return Scene(
+        title=phrase(f"{lesson}_title", language),
+        text=lesson_text(f"{lesson}_text", language, columns),
+        formula=[(result.title, result.role), (" = ", ""), *right_side(view)] if view.formula else [],
+        source=source_of(step),
+        quote=trace.transcript.text if lesson == "steps.tokens" else "",
+        panels=payloads([*operands, view.sign, result] if operands else [result]),
+        arithmetic=[writer.line(cell_name(result), explanation.expression)],
+        note=phrase("steps.edited", language, value=number(explanation.value)) if explanation.edited else "",
+        turns=turns,
+    )
 
 
-def parameter_scene(slices: MatrixSlices, reader: str, columns: bool) -> Payload:
+def parameter_scene(slices: MatrixSlices, reader: str, columns: bool) -> Scene:
     """It stands as it does in the step that reads it. A linear layer's matrix is W in either notation."""
     trace, language = slices.trace, slices.language
     operation = trace.step(reader).operation if reader in trace else None
@@ -63,13 +64,13 @@ def parameter_scene(slices: MatrixSlices, reader: str, columns: bool) -> Payload
     )
     panel = replace(panel, rows=rows, columns=across)
     explanation = trace.explain(slices.name, slices.cell)
-    return {
-        "title": phrase("steps.parameter_title", language),
-        "text": phrase("steps.statistic_text" if isinstance(operation, Running) else "steps.parameter_text", language),
-        "panels": payloads([panel]),
-        "arithmetic": [Writer(trace, language).line(cell_name(panel), explanation.expression)],
-        "turns": turns,
-    }
+    return Scene(
+        title=phrase("steps.parameter_title", language),
+        text=phrase("steps.statistic_text" if isinstance(operation, Running) else "steps.parameter_text", language),
+        panels=payloads([panel]),
+        arithmetic=[Writer(trace, language).line(cell_name(panel), explanation.expression)],
+        turns=turns,
+    )
 
 
 def _leading_to(result: Panel, item: Panel | str, slices: MatrixSlices) -> Panel | str:
@@ -93,16 +94,16 @@ def turned(view: View) -> View:
     return replace(view, formula=view.in_columns or view.formula, operands=operands)
 
 
-def source_of(step: Step) -> Payload:
-    return {"file": PurePath(step.file).name, "line": step.line_number, "code": step.source}
+def source_of(step: Step) -> Source:
+    return Source(PurePath(step.file).name, step.line_number, step.source)
 
 
-def right_side(view: View) -> list[list[str]]:
-    """The formula, as [text, role] pieces."""
+def right_side(view: View) -> list[tuple[str, str]]:
+    """The formula, as (text, role) pieces."""
     panels = [item for item in view.operands if isinstance(item, Panel)]
     pieces = []
     for place, part in enumerate(re.split(r"\{(\d)\}", view.formula)):
-        pieces.append([panels[int(part)].title, panels[int(part)].role] if place % 2 else [part, ""])
+        pieces.append((panels[int(part)].title, panels[int(part)].role) if place % 2 else (part, ""))
     return pieces
 
 

@@ -8,6 +8,7 @@ from transformer.trace.trace import Trace
 from transformer.ui import blocks
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
+from transformer.ui.protocol import Progress
 
 QUICK = 10_000  # variants × tokens of a small model, up to which a sweep starts unasked
 
@@ -35,7 +36,7 @@ def swept(
     done = len(sweep.found)
     if not sweep.finished(pieces):
         context.poll_again("sweep", bool(waiting))
-        yield blocks.progress(done, count, waiting or say("what_if.sweeping", done=done, count=count))
+        yield Progress(done, count, waiting or say("what_if.sweeping", done=done, count=count))
         return []
     if done < count:
         yield blocks.text(say("what_if.sweep_cut_short", done=done, count=count, seconds=MAX_SECONDS), "notice")

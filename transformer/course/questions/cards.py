@@ -12,6 +12,7 @@ from transformer.ui.blocks import Block, Blocks
 from transformer.ui.caveats import say_of_run
 from transformer.ui.context import PageContext
 from transformer.ui.digits import number
+from transformer.ui.protocol import Button, Nudge, Tabs
 from transformer.ui.url_state import UrlState
 
 ANSWER = "_answer"
@@ -106,9 +107,9 @@ def entry(context: PageContext, field: str, answer: Number | Choice) -> Blocks:
     options = {str(option): words for option, words in answer.options.items()}
     if answer.several:
         yield controls.checklist(field, options, context.params.choices(field, list(options)))
-        yield blocks.button(context.say("questions.check"), action={"to": field})
+        yield Button(context.say("questions.check"), action=Nudge(to=field))
     else:
-        yield controls.tabs(UrlState(), field, label, options).block | {"value": context.params.get(field)}
+        yield Tabs(field, label, context.params.get(field), options=list(options.items()))
 
 
 def in_words(context: PageContext, answer: Number | Choice) -> str:

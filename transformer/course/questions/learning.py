@@ -10,11 +10,12 @@ from transformer.topics.walkthrough.backward.matrix_slices import scored
 from transformer.trace.address import attention_step, gradient_of
 from transformer.trace.arithmetic import Constant
 from transformer.trace.operations import Linear
-from transformer.ui import blocks, cell_explanation
+from transformer.ui import cell_explanation
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated, number
 from transformer.ui.gradient_step import scored_run
 from transformer.ui.page import first_stack
+from transformer.ui.protocol import Bar, Bars
 
 RATE = 0.1
 PROBABILITIES = (1e-30, 0.9999)  # beyond these, float32 has too few digits of p or of 1 − p
@@ -33,13 +34,11 @@ def nearest(context: PageContext) -> Question:
     ranked = neighbours.nearest_tokens(context.trace, own, context.model.config.vocab_size)
     cosines = dict(sorted(ranked[len(ranked) * quarter // 4] for quarter in range(4)))
     options = {token: isolated(label(token)) for token in cosines}
-    entries = [{"label": options[token], "values": [cosine]} for token, cosine in cosines.items()]
+    entries = [Bar(options[token], [cosine]) for token, cosine in cosines.items()]
     return Question(
         {"token": isolated(label(own))},
         Choice(options, frozenset([ranked[0][0]])),
-        picture=blocks.bars(
-            "cosines", context.say("glossary.cosine"), [context.say("learning.cosine")], entries, limit=1
-        ),
+        picture=Bars("cosines", context.say("glossary.cosine"), [context.say("learning.cosine")], entries, limit=1),
     )
 
 

@@ -9,12 +9,12 @@ from torch import Tensor
 from transformer.course.questions import nudges_math
 from transformer.course.questions.marking import Choice, Number
 from transformer.trace.arithmetic import Index
-from transformer.ui import blocks
 from transformer.ui.blocks import Block
 from transformer.ui.cell_explanation import Line
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated, number
 from transformer.ui.naming import distinct
+from transformer.ui.protocol import Bar, Bars
 
 MOST_OPTIONS = 6
 
@@ -77,13 +77,11 @@ def which_move(
     labels, sizes = labels[:MOST_OPTIONS], sizes[:MOST_OPTIONS]
     if movers(sizes) != first_few(labels).intersection(rule):
         return None
-    entries = [{"label": label, "values": [size]} for label, size in zip(labels, sizes.tolist(), strict=True)]
+    entries = [Bar(label, [size]) for label, size in zip(labels, sizes.tolist(), strict=True)]
     return Question(
         {"changed": labels[changed]},
         Choice(dict(enumerate(labels)), movers(sizes), mistakes, several=True),
-        picture=blocks.bars(
-            "moved", context.say("questions.moved"), [context.say("questions.largest_change")], entries
-        ),
+        picture=Bars("moved", context.say("questions.moved"), [context.say("questions.largest_change")], entries),
     )
 
 

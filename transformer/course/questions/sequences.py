@@ -12,11 +12,12 @@ from transformer.course.whole import link_line, strongest_link
 from transformer.model.positions import BASE
 from transformer.topics.positions.sections import reorderings
 from transformer.trace.address import attention_step
-from transformer.ui import blocks, cell_explanation
+from transformer.ui import cell_explanation
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated, number
 from transformer.ui.naming import distinct
 from transformer.ui.page import first_stack
+from transformer.ui.protocol import Bar, Bars
 
 
 def runs(context: PageContext) -> Question | None:
@@ -38,11 +39,11 @@ def looks(context: PageContext) -> Question | None:
     weights, keys = trace[name][0, head.head, query], labels_along(context, name, "key")
     key = int(weights.argmax())
     options = {at: keys[at] for at in few(len(keys), key)}
-    entries = [{"label": label, "values": [weights[at].item()]} for at, label in options.items()]
+    entries = [Bar(label, [weights[at].item()]) for at, label in options.items()]
     return Question(
         {"written": isolated(distinct(trace.transcript.following.labels)[query])},
         Choice(options, frozenset([key])),
-        picture=blocks.bars("looks", context.say("browser.given"), [context.say("questions.share")], entries, limit=1),
+        picture=Bars("looks", context.say("browser.given"), [context.say("questions.share")], entries, limit=1),
         arithmetic=[link_line(context, head, query, key)],
     )
 

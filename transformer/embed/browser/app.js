@@ -1,6 +1,6 @@
 // One view: it ties a carrier, a history and the screen together.
 // @ts-check
-/** @import { App, Block, Carrier, Envelope, Response, View, ViewState } from "../../ui/browser/types" */
+/** @import { App, Block, Carrier, Envelope, FileRequest, Response, View, ViewState } from "../../ui/browser/types" */
 import { addressBar } from "./address.js";
 import { afterPaint, giveKeysTo, html } from "../../ui/browser/dom.js";
 import { credit } from "../../ui/browser/downloads.js";
@@ -54,12 +54,12 @@ export function start(carrier, settings) {
     kinds: KINDS,
     plotly,
     set: (changes) => new Promise((done) => add({ changes, done })),
-    act: (action) => add({ action, ...(action.history === true && { move: (from) => leave(from, from) }) }),
+    act: (action) => add({ action, ...(action.do === "pick_cell" && action.history && { move: (from) => leave(from, from) }) }),
     go: (page, changes) => add({ move: (from) => leave(from, onPage(from, page, changes ?? navigator.leftAt(page))) }),
     href: (page, changes) => navigator.href(onPage(visit.state(), page, changes ?? navigator.leftAt(page))),
     async fetch(name) {
       if (visit.jobs().length > 0) await app.set({}); // the file is made from what was typed last
-      const { file, error } = await ask({ kind: "file", ...visit.state(), name });
+      const { file, error } = await ask({ kind: "file", ...visit.state(), name: /** @type {FileRequest["name"]} */ (name) });
       return error ? undefined : new Blob([file]);
     },
     loadModel: (wanted) => (carrier.openDialog ? carrier.openDialog(wanted) : (status.textContent = say("needs_model", wanted))),
@@ -117,7 +117,7 @@ export function start(carrier, settings) {
   function follow(next) {
     const [move, loaded] = [navigator.arrival(), next.app?.loaded];
     if (move) add({ move });
-    if (loaded && loaded.id !== settings.app?.loaded?.id) app.act({ to: "model", value: loaded.model, ...(loaded.text && { text: loaded.text }) });
+    if (loaded && loaded.id !== settings.app?.loaded?.id) app.act({ do: "choose_model", model: loaded.model, text: loaded.text || null });
     if (next.start && settings.start && next.start.page !== settings.start.page) visit.restartAt(next.start);
     else if (next.start && settings.start) add({ changes: differences(settings.start, next.start) });
     // After a restart, Streamlit runs an open page again only if its last run was a fragment's.

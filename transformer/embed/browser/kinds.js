@@ -13,6 +13,7 @@ import { schedule } from "../../topics/why/schedule.js";
 import { SHARED } from "../../ui/browser/blocks.js";
 import { picture, redrawn } from "../../ui/browser/pictures.js";
 
+/** @type {import("../../ui/browser/types").Kinds} */
 export const KINDS = {
   ...SHARED,
   ...COURSE,

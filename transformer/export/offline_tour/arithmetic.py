@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
-from typing import Any, cast
+from typing import cast
 
 from torch import Tensor
 
+from transformer.export.offline_tour.protocol import PackedLine, PackedOperand
 from transformer.trace.arithmetic import Constant, Expression, Formula, Index, total
 from transformer.trace.operations import Softmax
 from transformer.trace.operations.base import Reach, Reader
 from transformer.trace.trace import Trace
 from transformer.ui.digits import Piece, Writer
-from transformer.ui.panel import Payload
-
-PackedLine = list[Any]  # subject, value, and the pieces: a string, or an operand as [text, token, name, *index]
+from transformer.ui.protocol import WrittenLine
 
 
 class QuickReader(Reader):
@@ -63,10 +62,10 @@ class QuickWriter(Writer):
         """With tokens in columns, a product's factors swap, and a row is called a column. All else stays."""
         self.columns = self.swap_factors = False
         line = self.line(subjects[0], expression)
-        turned = line | {"subject": subjects[1]}
-        if line["pieces"] and (is_product or self.names_a_row):
+        turned = WrittenLine(subjects[1], line.pieces, line.value, line.long)
+        if line.pieces and (is_product or self.names_a_row):
             self.columns, self.swap_factors = True, is_product
-            turned["pieces"] = self.write(expression)
+            turned.pieces = self.write(expression)
         return [packed_line(line), packed_line(turned)]
 
     def worded(self, key: str, first: list[Piece], second: list[Piece]) -> list[Piece]:
@@ -83,14 +82,14 @@ class QuickWriter(Writer):
         return self.last_parts
 
 
-def packed_line(line: Payload) -> PackedLine:
+def packed_line(line: WrittenLine) -> PackedLine:
     """What cannot be followed becomes plain text: the rest of a long sum, and the operands of a probe."""
-    packed = [line["subject"], line["value"]]
-    for piece in line["pieces"]:
+    pieces: list[str | PackedOperand] = []
+    for piece in line.pieces:
         if isinstance(piece, str):
-            packed.append(piece)
-        elif "name" in piece and "leads" not in line:
-            packed.append([piece["text"], piece.get("token", ""), piece["name"], *piece["index"]])
+            pieces.append(piece)
+        elif piece.name and line.leads is not None:
+            pieces.append((piece.text, piece.token, piece.name, piece.index))
         else:
-            packed.append(piece["text"])
-    return packed
+            pieces.append(piece.text)
+    return line.subject, line.value, pieces

@@ -5,6 +5,7 @@ from transformer.export.offline_tour import document as take_home
 from transformer.ui import blocks
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
+from transformer.ui.protocol import Button
 
 
 def take_home_button(context: PageContext) -> Block:
@@ -13,4 +14,4 @@ def take_home_button(context: PageContext) -> Block:
         take_home.require_short(context.trace)
     except InputError as error:
         return blocks.text(error.message(context.language), "notice")
-    return blocks.button(context.say("offline_tour.save"), file="tour.html")
+    return Button(context.say("offline_tour.save"), file="tour.html")

@@ -2,10 +2,10 @@
 
 import base64
 import gzip
-import json
 import threading
 from html import escape
 
+import msgspec
 import numpy as np
 
 from transformer.catalogue import phrase
@@ -19,7 +19,6 @@ from transformer.ui.context import PageContext
 
 MAX_TOKENS = 32
 MAX_MEGABYTES = 10
-WORDS = ("not_in_file", "no_arithmetic", "parameter")
 
 _one_at_a_time = threading.Lock()
 
@@ -37,14 +36,12 @@ def tour_page(context: PageContext) -> str:
 def document(trace: Trace, model: Model, language: str) -> str:
     about = credit(trace, language)
     with _one_at_a_time, np.errstate(all="ignore"):  # an edited pass may overflow
-        tour = StoredTour(trace, model, language).payload()
-        words = {key: phrase(f"offline_tour.{key}", language) for key in WORDS}
-        data = json.dumps(tour | {"credit": about, "pencil": not model.trained, "words": words}, separators=(",", ":"))
-        packed = base64.b64encode(gzip.compress(data.encode(), compresslevel=6, mtime=0)).decode()
+        data = msgspec.json.encode(StoredTour(trace, model, language).saved(about))
+        packed = base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
     page = assets.filled(
         "export/offline_tour/tour.html",
         language=language,
-        heading=escape(" · ".join(about.values())),
+        heading=escape(f"{about.model} · {about.sentence}"),
         about=escape(phrase("offline_tour.about", language)),
         opening=escape(phrase("offline_tour.opening", language)),
         style=assets.STYLE + assets.text_of("export/offline_tour/tour.css"),

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from transformer.catalogue import phrase
 from transformer.export.offline_tour.arithmetic import QuickWriter, expressions, packed_line
+from transformer.export.offline_tour.protocol import SavedCell, SavedReading, SavedScreen
 from transformer.text.vocabulary import Vocabulary
-from transformer.topics.walkthrough.reading import with_reading
+from transformer.topics.walkthrough.protocol import PickFinding, Walkthrough
+from transformer.topics.walkthrough.reading import step_reading
 from transformer.topics.walkthrough.screen import screen
 from transformer.topics.walkthrough.walk import Walk
 from transformer.trace.arithmetic import Index
@@ -20,7 +22,7 @@ from transformer.ui.digits import number
 from transformer.ui.matrix_slices import MatrixSlices
 from transformer.ui.naming import NEXT_WORD
 from transformer.ui.operations import VIEWS
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, PackedPanel, PickCell
 from transformer.ui.scene import cell_name, step_scene
 
 # Digits need a cell 12 px high and 26 px wide (browser/cells.js). A matrix gets at most 420 px of height, and
@@ -53,7 +55,7 @@ def spot_of(walk: Walk) -> Spot:
     return Spot(place.step, walk.address.layer, walk.cell[1] if "head" in walk.trace.axes(place.step) else None, None)
 
 
-def after(walk: Walk, *actions: Payload) -> Walk:
+def after(walk: Walk, *actions: Action) -> Walk:
     """Where these actions lead. The walk itself stays where it is."""
     moved = copy(walk)
     moved.place = deepcopy(walk.place)
@@ -63,10 +65,10 @@ def after(walk: Walk, *actions: Payload) -> Walk:
     return moved
 
 
-def can_show_digits(panel: Payload) -> bool:
+def can_show_digits(panel: PackedPanel) -> bool:
     """On a screen of any size, in either notation."""
-    axes = (panel["rows"], panel["columns"])
-    return all(axis["labels"] or len(axis["indices"]) <= MOST_FEATURES_WITH_DIGITS for axis in axes)
+    axes = (panel.rows, panel.columns)
+    return all(axis.labels or len(axis.indices) <= MOST_FEATURES_WITH_DIGITS for axis in axes)
 
 
 class StoredScreen:
@@ -75,19 +77,19 @@ class StoredScreen:
         self.trace, self.step = walk.trace, walk.place.step
         self.is_a_step = self.step != NEXT_WORD
         self.notations = [self.drawn(columns) for columns in NOTATIONS]
-        self.panels = [each for each in self.notations[0]["scene"]["panels"] if not isinstance(each, str)]
+        self.panels = [each for each in self.notations[0].scene.panels if not isinstance(each, str)]
         self.with_every_cell = self.is_a_step and can_show_digits(self.panels[-1])  # or only the one it opens on
         self.with_findings = False
 
-    def drawn(self, columns: bool) -> Payload:
+    def drawn(self, columns: bool) -> Walkthrough:
         walk = after(self.walk)
         walk.place.columns = columns
         data = screen(walk, self.vocabulary, self.language)
-        data["experiment"] = None
+        data.experiment = None
         if (stop := walk.stops().get(self.step)) in OTHER_ATTEMPTS:
-            data["attempt"] = phrase(OTHER_ATTEMPTS[stop], self.language)
+            data.attempt = phrase(OTHER_ATTEMPTS[stop], self.language)
         if self.likeliest:
-            data["scene"]["panels"] = step_scene(self.slices, columns, whole=False)["panels"]
+            data.scene.panels = step_scene(self.slices, columns, whole=False).panels
         return data
 
     def sheet_at(self, cell: Index) -> MatrixSlices:
@@ -113,29 +115,29 @@ class StoredScreen:
     def cells(self) -> list[Index]:
         """Those of the result, as far as it is drawn."""
         entries = [[entry] for entry in self.walk.cell]
-        for axis in (self.panels[-1]["rows"], self.panels[-1]["columns"]):
-            if axis["dimension"] is not None:
-                entries[axis["dimension"]] = axis["indices"]
+        for axis in (self.panels[-1].rows, self.panels[-1].columns):
+            if axis.dimension is not None:
+                entries[axis.dimension] = axis.indices
         return list(product(*entries))
 
     @cached_property
     def rows(self) -> list[Index]:
         """One cell for each token, if the screen says something about the selected token."""
-        if not self.notations[0]["scene"].get("reading"):
+        if not self.notations[0].scene.reading:
             return []
         return list({cell[-2]: cell for cell in self.cells}.values())
 
     def behind_digits(self) -> Iterator[Walk]:
         """Where a click leads, on each matrix that can show digits."""
-        return self.following([each["selects"] or each["name"] for each in self.panels])
+        return self.following([each.selects or each.name for each in self.panels])
 
     def behind_operands(self) -> Iterator[Walk]:
-        return self.following([each["name"] for each in self.panels])
+        return self.following([each.name for each in self.panels])
 
     def following(self, names: list[str]) -> Iterator[Walk]:
         for name, panel in zip(names, self.panels, strict=True):
             if name in self.trace and can_show_digits(panel):
-                yield after(self.walk, {"name": name, "index": list(panel["index"])})
+                yield after(self.walk, PickCell(name, panel.index))
 
     @cached_property
     def work_of_cells(self) -> int:
@@ -148,27 +150,28 @@ class StoredScreen:
     @property
     def work_of_findings(self) -> int:
         """Each is a cosine of two rows or, on the decoder's way up, a softmax over the vocabulary."""
-        if not self.rows:
+        if not (reading := self.notations[0].scene.reading):
             return 0
         may_guess = self.walk.address.stack == "decoder" and self.trace.axes(self.step) == TOKEN_VECTORS
         operands = 6 * self.trace[self.step].shape[-1] + may_guess * self.walk.config.vocab_size
-        return operands * len(self.rows) * len(self.notations[0]["scene"]["reading"]["entries"])
+        return operands * len(self.rows) * len(reading.entries)
 
     @property
     def work(self) -> int:
         return WORK_OF_A_SCREEN + self.with_every_cell * self.work_of_cells
 
-    def payload(self) -> Payload:
-        return spot_of(self.walk)._asdict() | {
-            "attention": self.walk.attention_kind(self.walk.address),
-            "notations": self.notations,
-            "opensOn": self.walk.cell,
-            "likeliest": self.likeliest,
-            "cells": dict(self.arithmetic()) if self.is_a_step else {},
-            "readings": {cell[-2]: self.reading(cell) for cell in self.rows},
-        }
+    def saved(self) -> SavedScreen:
+        return SavedScreen(
+            **spot_of(self.walk)._asdict(),
+            attention=self.walk.attention_kind(self.walk.address),
+            notations=self.notations,
+            opens_on=self.walk.cell,
+            likeliest=self.likeliest,
+            cells=dict(self.arithmetic()) if self.is_a_step else {},
+            readings={cell[-2]: reading for cell in self.rows if (reading := self.reading(cell))},
+        )
 
-    def arithmetic(self) -> Iterator[tuple[str, Payload]]:
+    def arithmetic(self) -> Iterator[tuple[str, SavedCell]]:
         """Each cell's line in both notations, and its note if the step was edited."""
         trace, result = self.trace, self.slices.result()
         step = trace.step(self.step)
@@ -177,15 +180,19 @@ class StoredScreen:
         writer = QuickWriter(trace, self.language)
         for cell, expression in expressions(trace, self.step, self.cells if self.with_every_cell else [self.walk.cell]):
             subjects = [cell_name(replace(each, index=cell)) for each in results]
-            stored: Payload = {"lines": writer.in_both_notations(subjects, expression, is_product)}
+            stored = SavedCell(writer.in_both_notations(subjects, expression, is_product))
             if step.edited:
-                stored["note"] = phrase("steps.edited", self.language, value=number(trace[self.step][cell].item()))
+                stored.note = phrase("steps.edited", self.language, value=number(trace[self.step][cell].item()))
             yield ",".join(map(str, cell)), stored
 
-    def reading(self, cell: Index) -> Payload | None:
+    def reading(self, cell: Index) -> SavedReading | None:
         slices = self.sheet_at(cell)
-        reading: Payload | None = with_reading({}, slices, None, whole=False).get("reading")
-        for at, entry in enumerate(reading["entries"] if reading else ()):
-            if self.with_findings and "finding" in entry["action"]:
-                entry["lines"] = list(map(packed_line, with_reading({}, slices, at, whole=False)["arithmetic"]))
-        return reading
+        reading, _ = step_reading(slices, None, whole=False)
+        if reading is None:
+            return None
+        findings = {
+            at: list(map(packed_line, step_reading(slices, at, whole=False)[1]))
+            for at, entry in enumerate(reading.entries)
+            if self.with_findings and isinstance(entry.action, PickFinding)
+        }
+        return SavedReading(reading, findings)

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from itertools import product
 
+from transformer.catalogue import phrase
 from transformer.errors import InputError
+from transformer.export.offline_tour.protocol import Refusals, SavedTour
 from transformer.export.offline_tour.screen import Spot, StoredScreen, after, spot_of
 from transformer.running.model import Model
+from transformer.topics.walkthrough.protocol import ChooseHead, ChooseWritten, Seek
 from transformer.topics.walkthrough.walk import Place, Walk
 from transformer.trace.trace import Trace
 from transformer.ui import naming
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Credit
 
 # In operands read, and not in seconds, so that a sentence always gives the same file.
 MOST_WORK = 5_000_000
@@ -22,7 +25,7 @@ class StoredTour:
         self.screens: dict[Spot, StoredScreen] = {}
         self.stops = [Walk(Place(), trace, model.config)]
         for position in range(1, len(self.stops[0].stops())):
-            self.stops.append(after(self.stops[-1], {"seek": position}))
+            self.stops.append(after(self.stops[-1], Seek(position)))
 
         self.work_left = MOST_WORK
         if not all(map(self.add, self.stops)):
@@ -37,13 +40,13 @@ class StoredTour:
         heads = range(self.model.config.heads)
 
         self.add_while_affordable(
-            after(stop, {"head": int(spot_of(stop).head == 0)})
+            after(stop, ChooseHead(head=int(spot_of(stop).head == 0)))
             for stop in with_heads
             if stop.stops()[stop.place.step] == "tour.k"
         )
         self.add_cells(each for each in at_stops if each.work_of_cells < WORK_FOR_EXTRAS / 6)
         self.add_while_affordable(
-            after(stop, {"layer": layer, "head": head})
+            after(stop, ChooseHead(layer, head))
             for stop in with_heads
             if stop.address.role == "weights"
             for layer, head in product(range(stop.layers), heads)
@@ -52,7 +55,7 @@ class StoredTour:
         for each in sorted(at_stops, key=lambda each: each.work_of_findings):
             each.with_findings = self.spend(each.work_of_findings)
         self.add_while_affordable(walk for each in at_stops for walk in each.behind_operands())
-        self.add_while_affordable(after(stop, {"head": head}) for head in heads for stop in with_heads)
+        self.add_while_affordable(after(stop, ChooseHead(head=head)) for head in heads for stop in with_heads)
 
     def add_cells(self, screens: Iterable[StoredScreen]) -> None:
         """Those that show only a colour."""
@@ -67,7 +70,7 @@ class StoredTour:
         new: dict[Spot, StoredScreen] = {}
         waiting, work = [first], 0
         if first.place.step == naming.NEXT_WORD:
-            waiting = [after(first, {"written": position}) for position in range(len(self.trace.target_ids))]
+            waiting = [after(first, ChooseWritten(position)) for position in range(len(self.trace.target_ids))]
         while waiting and work <= self.work_left:
             spot = spot_of(walk := waiting.pop(0))
             if spot not in self.screens and spot not in new:
@@ -83,11 +86,14 @@ class StoredTour:
             self.work_left -= work
         return is_affordable
 
-    def payload(self) -> Payload:
+    def saved(self, credit: Credit) -> SavedTour:
         spots, names = list(self.screens), [*self.trace, *self.trace.parameters]
-        return {
-            "screens": [each.payload() for each in self.screens.values()],
-            "stops": [spots.index(spot_of(stop)) for stop in self.stops],
-            "colours": {name: colour for name in names if (colour := naming.colour(self.trace, name))},
-            "parameters": list(self.trace.parameters),
-        }
+        return SavedTour(
+            screens=[each.saved() for each in self.screens.values()],
+            stops=[spots.index(spot_of(stop)) for stop in self.stops],
+            colours={name: colour for name in names if (colour := naming.colour(self.trace, name))},
+            parameters=list(self.trace.parameters),
+            credit=credit,
+            pencil=not self.model.trained,
+            words=Refusals(*(phrase(f"offline_tour.{key}", self.language) for key in Refusals.__struct_fields__)),
+        )

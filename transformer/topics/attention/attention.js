@@ -1,6 +1,6 @@
 // Every head at a glance, and one of them opened. See maps.py for its data.
 // @ts-check
-/** @import { Action, App, HeadMap } from "../../ui/browser/types" */
+/** @import { Action, App, Attention, AttentionKind, HeadMap, Selection, Send } from "../../ui/browser/types" */
 import { leadingOn } from "../../ui/browser/arithmetic.js";
 import { afterPaint, clamp, html } from "../../ui/browser/dom.js";
 import { lines, mapOf, tokenPanels, weightsPanel } from "../../ui/browser/head.js";
@@ -34,11 +34,21 @@ function keepInSight(box, inside) {
   box.scrollBy(clamp(0, own.right + 4 - outer.right, own.left - 4 - outer.left), clamp(0, own.bottom + 4 - outer.bottom, own.top - 4 - outer.top));
 }
 
-/** @param {HTMLElement} root @param {(action: Action) => void} send @param {App} [app] A saved page has none, and no arithmetic. */
+/** What an action will make of the selection, so that it can be shown at once. @param {Selection} selection @param {Action} action @returns {Selection} */
+export function selectedBy(selection, action) {
+  if (action.do === "open_head") return { ...selection, kind: action.kind, layer: action.layer, head: action.head };
+  if (action.do === "hide_ends") return { ...selection, hide: action.hide };
+  if (action.do === "merge_words") return { ...selection, by_words: action.by_words };
+  if (action.do === "pick_row") return { ...selection, token: action.token };
+  if (action.do !== "pick_cell") return selection;
+  return { ...selection, name: action.name, index: action.index, token: action.name === "weights" ? action.index[0] : selection.token };
+}
+
+/** @param {HTMLElement} root @param {Send} send @param {App} [app] A saved page has none, and no arithmetic. */
 export function attention(root, send, app) {
   const [grid, heat, threads, detail, working] = ["overview", "heat", "threads", "detail", "working"].map((name) => html("div", { class: name }));
-  const hider = html("input", { type: "checkbox", onchange: () => send({ hide: hider.checked }) });
-  const mergeWords = () => (app ? app.set({ by_words: merger.checked ? "on" : null, why: null }) : send({ by_words: merger.checked }));
+  const hider = html("input", { type: "checkbox", onchange: () => send({ do: "hide_ends", hide: hider.checked }) });
+  const mergeWords = () => (app ? app.set({ by_words: merger.checked ? "on" : null, why: null }) : send({ do: "merge_words", by_words: merger.checked }));
   const merger = html("input", { type: "checkbox", onchange: mergeWords });
   const [meaning, note, doubts] = [html("p", {}), html("span", { class: "hint sums" }), html("div", {})];
   const wordsOption = html("label", {}, merger, say("by_words"));
@@ -51,20 +61,20 @@ export function attention(root, send, app) {
   const drawn = {};
   /** Draws a part only if what it depends on has changed. @param {string} part @param {unknown[]} dependencies @param {() => void} draw */
   const refresh = (part, dependencies, draw) => drawn[part] !== (drawn[part] = dependencies.join("|")) && draw();
-  const onPick = (/** @type {string} */ name, /** @type {number[]} */ index) => send({ name, index, ...(name === "weights" && { token: index[0] }) });
+  const onPick = (/** @type {string} */ name, /** @type {number[]} */ index) => send({ do: "pick_cell", name, index });
 
-  return async (/** @type {any} */ data, /** @type {Action[]} */ pending) => {
-    const { kind, layer, head, hide, by_words: wantsWords, token: wanted, name = "weights", index } = Object.assign({}, data.selection, ...pending);
+  return async (/** @type {Attention} */ data, /** @type {Action[]} */ pending) => {
+    const { kind, layer, head, hide, by_words: wantsWords, token: wanted, name, index } = pending.reduce(selectedBy, data.selection);
     const [turn, id] = [++latest, `${kind}.${layer}.${head}`];
     const isAnotherHead = root.dataset.head && root.dataset.head !== id && root.dataset.overview === data.run;
     const everyHead = async () => (app ? JSON.parse((await (await app.fetch("weights.json"))?.text()) ?? "null") : data.heads);
     hider.checked = hide;
     if (!app?.changing("by_words")) merger.checked = wantsWords;
-    wordsOption.style.display = data.kinds.some((/** @type {any} */ each) => each.hasPieces) ? "" : "none";
-    doubts.replaceChildren(...(data.doubts ?? []).map((/** @type {string} */ doubt) => html("p", { role: "alert" }, `⚠ ${doubt}`)));
-    const layoutOf = (/** @type {any} */ each) => ((wantsWords && each.words) || each.tokens)[Number(hide)];
+    wordsOption.style.display = data.kinds.some((each) => each.has_pieces) ? "" : "none";
+    doubts.replaceChildren(...data.doubts.map((doubt) => html("p", { role: "alert" }, `⚠ ${doubt}`)));
+    const layoutOf = (/** @type {AttentionKind} */ each) => ((wantsWords && each.words) || each.tokens)[Number(hide)];
     refresh("grid", [data.run, hide, wantsWords], () =>
-      grid.replaceChildren(...data.kinds.map((/** @type {any} */ each) => overview(each, layoutOf(each), send, everyHead)), html("p", { class: "hint" }, say("overview_hint"))),
+      grid.replaceChildren(...data.kinds.map((each) => overview(each, layoutOf(each), send, everyHead)), html("p", { class: "hint" }, say("overview_hint"))),
     );
     grid.querySelector("[aria-current]")?.removeAttribute("aria-current");
     grid.querySelector(`[data-id="${id}"]`)?.setAttribute("aria-current", "true");
@@ -72,10 +82,10 @@ export function attention(root, send, app) {
     const numbers = data.heads[id];
     if (!numbers) return; // the server is on its way with them
 
-    const ofKind = data.kinds.find((/** @type {any} */ each) => each.kind === kind);
+    const [ofKind] = data.kinds.filter((each) => each.kind === kind);
     const [layout, byWords] = [layoutOf(ofKind), Boolean(wantsWords && ofKind.words)];
     const map = mapOf(layout, ofKind, numbers);
-    const token = (layout.rows.find((/** @type {any} */ row) => row.tokens.at(-1) >= wanted) ?? layout.rows.at(-1)).tokens[0];
+    const token = (layout.rows.find((row) => row.tokens.some((each) => each >= wanted)) ?? layout.rows[layout.rows.length - 1]).tokens[0];
     const hasVectors = kind !== "given" && head !== MEAN && !byWords;
     const picked = index && { part: name, cell: index };
     const room = opened.clientWidth;
@@ -91,8 +101,8 @@ export function attention(root, send, app) {
     refresh("heat", [...view, weights.index], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
     heat.style.maxWidth = `${width}px`;
     threads.style.maxHeight = `${height + 66}px`;
-    refresh("lines", view, () => threads.replaceChildren(lines(map, token, [Math.min(LINES_WIDTH, room) - 16, height + 60], (at) => send({ token: at }), title, () => tableOf(weights))));
-    if (app && pending.length === 0) working.replaceChildren(leadingOn(data.working, app));
+    refresh("lines", view, () => threads.replaceChildren(lines(map, token, [Math.min(LINES_WIDTH, room) - 16, height + 60], (at) => send({ do: "pick_row", token: at }), title, () => tableOf(weights))));
+    if (app && data.working && pending.length === 0) working.replaceChildren(leadingOn(data.working, app));
     root.dataset.head = id;
 
     await afterPaint(); // the rest is out of sight

@@ -12,6 +12,7 @@ from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
 from transformer.ui.examples import IT_AND_DOG, IT_AND_DOG_IN_CHINESE
 from transformer.ui.page import head_label
+from transformer.ui.protocol import Bar, Bars, Button, ChooseModel, DialogRequest
 
 SHOWN = 8
 FAR_LESS = 0.2  # than the half of its weight that makes a head strong
@@ -30,7 +31,7 @@ def open_classic(context: PageContext) -> None:
     and its badge says so.
     """
     text, pronoun, noun = CLASSICS.get(context.run.model, ("", "", ""))
-    if context.run.text == text and any("text" in action for action in context.actions_to("model")):
+    if context.run.text == text and any(isinstance(each, ChooseModel) and each.text for each in context.actions):
         context.run = Run(context.run.model, text, gradient_steps=context.run.gradient_steps)
         query, key = map(context.trace.source_tokens.index, (pronoun, noun))
         best = context.once_a_run(ranking, "encoder", "pair", query, key)[0][0]
@@ -55,7 +56,8 @@ def find_head(context: PageContext) -> Iterator[Block]:
     by, by_control = controls.select(params, "find_by", say("attention.find_by"), ways)
     kinds = {kind: say(f"browser.{kind}") for kind in trace.attention_layers() if by == "pair" or kind != "cross"}
     kind, kind_control = controls.tabs(params, "find_in", say("attention.find_in"), kinds)
-    chosen, query, key = [by_control, kind_control], 0, 0
+    chosen: list[Block] = [by_control, kind_control]
+    query, key = 0, 0
     if by == "pair":
         queries, keys = (trace.tokens_along(attention_step(kind, 0), axis).labels for axis in ("query", "key"))
         asks = say("browser.query")
@@ -73,9 +75,9 @@ def _classics(context: PageContext) -> Block:
     for model, (text, pronoun, noun) in CLASSICS.items():
         label = context.say("attention.classic", pronoun=pronoun, noun=noun, model=model.split("/")[-1])
         if model in context.models.names():
-            buttons.append(blocks.button(label, action={"to": "model", "value": model, "text": text}))
+            buttons.append(Button(label, action=ChooseModel(model, text)))
         else:
-            buttons.append(blocks.button(label, load_model={"model": model, "text": text}))
+            buttons.append(Button(label, load_model=DialogRequest(model, text)))
     return blocks.row(*buttons)
 
 
@@ -85,10 +87,10 @@ def _results(context: PageContext, ranked: list[tuple[Head, float]], query: int,
         yield blocks.text(say("attention.nothing_to_find"), "notice")
         return
     entries = [
-        {"label": head_label(context, head), "values": [score], "id": blocks.as_values(_opening(head, query, key))}
+        Bar(head_label(context, head), [score], blocks.as_values(_opening(head, query, key)))
         for head, score in ranked[:SHOWN]
     ]
-    yield blocks.bars("found", say("attention.best_heads"), [say("browser.weight")], entries, limit=1, pickable=True)
+    yield Bars("found", say("attention.best_heads"), [say("browser.weight")], entries, limit=1)
     scores = [score for _, score in ranked]
     strong = sum(score > 0.5 for score in scores)
     spread = "attention.spread_on_average" if key is None else "attention.spread"

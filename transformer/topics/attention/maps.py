@@ -1,57 +1,34 @@
 """The data of the attention view: a thumbnail of every head, and exact numbers for those that are opened."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_max_pool2d
 
 from transformer.topics.attention.layout import Layout, has_pieces, layout
+from transformer.topics.attention.protocol import AttentionKind, Heads, MapEntry, MapLayout, Thumbnails
 from transformer.trace.address import attention_step
 from transformer.trace.operations.attention import shared_head
 from transformer.trace.trace import Trace
 from transformer.ui.naming import distinct
-from transformer.ui.panel import Payload, packed
+from transformer.ui.panel import packed
 
 THUMBNAIL = 32  # pixels a side, at most
 SENT_AT_ONCE = 40_000  # up to this many weights are all sent at once, so that any head opens without a wait
 MEAN = -1  # stands for the mean over a layer's heads
 
 
-@dataclass
-class Selection:
-    kind: str = ""
-    layer: int = 0
-    head: int = 0
-    token: int = 0
-    hide: bool = False  # start and end tokens
-    by_words: bool = False
-
-
 def head_count(trace: Trace, kind: str) -> int:
     return trace[attention_step(kind, 0)].shape[1]
 
 
-def overview(trace: Trace, with_words: bool = False) -> list[Payload]:
-    """A kind's "tokens", and its "words" if they differ, are two layouts: with start and end tokens, and without."""
+def overview(trace: Trace, with_words: bool = False) -> list[AttentionKind]:
     kinds = []
     for kind, layers in trace.attention_layers().items():
         name, in_pieces = attention_step(kind, 0), has_pieces(trace, kind)
-        units = {"tokens": False, "words": True} if with_words and in_pieces else {"tokens": False}
-        kinds.append(
-            {
-                "kind": kind,
-                "layers": layers,
-                "heads": head_count(trace, kind),
-                "queries": distinct(trace.tokens_along(name, "query").labels),
-                "keys": distinct(trace.tokens_along(name, "key").labels),
-                "hasPieces": in_pieces,
-            }
-            | {
-                unit: [_with_thumbnails(trace, kind, layout(trace, kind, hide, by_words)) for hide in (False, True)]
-                for unit, by_words in units.items()
-            }
-        )
+        queries, keys = (distinct(trace.tokens_along(name, axis).labels) for axis in ("query", "key"))
+        tokens = _layouts(trace, kind, by_words=False)
+        words = _layouts(trace, kind, by_words=True) if with_words and in_pieces else None
+        kinds.append(AttentionKind(kind, layers, head_count(trace, kind), queries, keys, in_pieces, tokens, words))
     return kinds
 
 
@@ -68,7 +45,7 @@ def weight_count(trace: Trace) -> int:
     return sum(step.value.numel() for step in trace.steps.values() if step.address.role == "weights")
 
 
-def all_weights(trace: Trace) -> dict[str, Payload]:
+def all_weights(trace: Trace) -> Heads:
     return {head_id(*each): {"weights": packed(_weights(trace, *each))} for each in every_head(trace)}
 
 
@@ -86,7 +63,7 @@ def parts_of(trace: Trace, kind: str, layer: int, head: int) -> dict[str, tuple[
     return {part: (step, shared_head(head, trace[steps["q"]], trace[step])) for part, step in steps.items()}
 
 
-def opened(trace: Trace, kind: str, layer: int, head: int) -> dict[str, Payload]:
+def opened(trace: Trace, kind: str, layer: int, head: int) -> Heads:
     if head == MEAN:
         return {head_id(kind, layer, head): {"weights": packed(_weights(trace, kind, layer, head))}}
     parts = parts_of(trace, kind, layer, head)
@@ -98,17 +75,18 @@ def _weights(trace: Trace, kind: str, layer: int, head: int) -> Tensor:
     return weights.mean(dim=0) if head == MEAN else weights[head]
 
 
-def _with_thumbnails(trace: Trace, kind: str, shown: Layout) -> Payload:
+def _layouts(trace: Trace, kind: str, by_words: bool) -> list[MapLayout]:
+    return [_with_thumbnails(trace, kind, layout(trace, kind, hide, by_words)) for hide in (False, True)]
+
+
+def _with_thumbnails(trace: Trace, kind: str, shown: Layout) -> MapLayout:
     layers = []
     for layer in range(trace.attention_layers()[kind]):
         weights = shown.merged(trace[attention_step(kind, layer)][0])
         layers.append(_thumbnails(torch.cat([weights, weights.mean(dim=0, keepdim=True)])))
     pixels = torch.stack(layers)
-    return {
-        "rows": [row._asdict() for row in shown.rows],
-        "columns": [column._asdict() for column in shown.columns],
-        "thumbnails": {"height": pixels.shape[-2], "width": pixels.shape[-1], "pixels": packed(pixels, torch.uint8)},
-    }
+    rows, columns = ([MapEntry(*entry) for entry in axis] for axis in shown)
+    return MapLayout(rows, columns, Thumbnails(pixels.shape[-2], pixels.shape[-1], packed(pixels, torch.uint8)))
 
 
 def _thumbnails(weights: Tensor) -> Tensor:

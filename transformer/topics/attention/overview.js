@@ -1,6 +1,6 @@
 // A thumbnail of every head of one kind of attention: a row for each layer, with the mean last.
 // @ts-check
-/** @import { Action, Table } from "../../ui/browser/types" */
+/** @import { Attention, AttentionKind, MapLayout, Send, Table, Thumbnails } from "../../ui/browser/types" */
 import { clamp, drawing, html, pressable, range, svg } from "../../ui/browser/dom.js";
 import { downloadable, tableLabel } from "../../ui/browser/downloads.js";
 import { mapOf } from "../../ui/browser/head.js";
@@ -14,7 +14,7 @@ const [GRID_LEFT, GRID_TOP, GUTTER] = [34, 36, 3];
 /** @param {number} head */
 export const headName = (head) => (head === MEAN ? say("mean_of_heads") : say("head_number", { number: head }));
 
-/** All thumbnails as one picture, `tile` pixels apart. @param {any} thumbnails @param {Uint8Array} shades @param {number} layers @param {number} count @param {number} tile */
+/** All thumbnails as one picture, `tile` pixels apart. @param {Thumbnails} thumbnails @param {Uint8Array} shades @param {number} layers @param {number} count @param {number} tile */
 function mosaic({ height, width }, shades, layers, count, tile) {
   const strip = new ImageData(width, layers * count * height); // one thumbnail under another
   const pixels = new Uint32Array(strip.data.buffer);
@@ -29,7 +29,7 @@ function mosaic({ height, width }, shades, layers, count, tile) {
   return element;
 }
 
-/** The rows and columns of the thumbnails, head by head. @param {any} kind @param {any} layout @param {Record<string, { weights: string }>} heads @returns {Table} */
+/** The rows and columns of the thumbnails, head by head. @param {AttentionKind} kind @param {MapLayout} layout @param {Attention["heads"]} heads @returns {Table} */
 function tableOf(kind, layout, heads) {
   const maps = range(kind.layers).flatMap((layer) => [...range(kind.heads), MEAN].map((head) => ({ layer, head, ...mapOf(layout, kind, heads[`${kind.kind}.${layer}.${head}`]) })));
   const [{ columns, keys, queryAxis }] = maps;
@@ -41,7 +41,7 @@ function tableOf(kind, layout, heads) {
   ];
 }
 
-/** @param {any} kind @param {any} layout @param {(head: Action) => void} onOpen @param {() => Promise<any>} everyHead */
+/** @param {AttentionKind} kind @param {MapLayout} layout @param {Send} onOpen @param {() => Promise<Attention["heads"] | null>} everyHead */
 export function overview(kind, layout, onOpen, everyHead) {
   const heads = [...range(kind.heads), MEAN];
   const tile = clamp(Math.floor(440 / heads.length), 35, 46);
@@ -61,7 +61,7 @@ export function overview(kind, layout, onOpen, everyHead) {
       colours,
       eachHead((layer, head, column) => svg("rect", {
         class: "head", x: column * tile, y: layer * tile, width: tile - GUTTER, height: tile - GUTTER, fill: "transparent", stroke: "#8886",
-        ...pressable(`${kind.kind}.${layer}.${head}`, `${say("layer_number", { number: layer })}, ${headName(head)}`, () => onOpen({ kind: kind.kind, layer, head })),
+        ...pressable(`${kind.kind}.${layer}.${head}`, `${say("layer_number", { number: layer })}, ${headName(head)}`, () => onOpen({ do: "open_head", kind: kind.kind, layer, head })),
       })),
     ),
   );

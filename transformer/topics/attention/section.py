@@ -1,78 +1,84 @@
 """The attention view, and its place as values of the link."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from transformer.analysis.heads import clearest_head
 from transformer.topics.attention import maps as view
 from transformer.topics.attention.layout import Entry, Layout, has_pieces, layout
+from transformer.topics.attention.protocol import (
+    Attention,
+    AttentionKind,
+    Heads,
+    HideEnds,
+    OpenHead,
+    PickRow,
+    Selection,
+)
 from transformer.trace.address import Head, attention_step
 from transformer.trace.arithmetic import total
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, cell_explanation, naming
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, PickCell
+from transformer.ui.url_state import UrlState
 
 
 def attention(context: PageContext) -> Iterator[blocks.Block]:
     for action in context.actions_to("attention"):
-        context.params.write(**{name: action[name] for name in ("kind", "layer", "head", "token") if name in action})
-        if "hide" in action:
-            context.params.write(ends="hidden" if action["hide"] else None, why=None)
-        if "name" in action:
-            context.params.write(why=[action["name"], *action.get("index", ())])
-        elif "token" in action:
-            context.params.write(why=None)
-    selection, cell, lines = on_screen(context, read_place(context))
-    data = context.once_a_run(overview, selection.by_words)
-    heads = data["heads"] | view.opened(context.trace, selection.kind, selection.layer, selection.head)
-    yield blocks.view(
-        "attention",
-        "attention",
-        kinds=data["kinds"],
-        heads=heads,
-        selection=asdict(selection) | cell,
-        working=cell_explanation.working(context, lines),
-        run=context.fingerprint,
-        reveal=context.params.flag("_reveal"),
-    )
+        act(action, context.params)
+    selection, lines = on_screen(context, read_place(context))
+    kinds, sent_ahead = context.once_a_run(overview, selection.by_words)
+    heads = sent_ahead | view.opened(context.trace, selection.kind, selection.layer, selection.head)
+    working = cell_explanation.working(context, lines)
+    yield Attention(kinds, heads, selection, working, context.fingerprint, reveal=context.params.flag("_reveal"))
     context.params.write(_reveal=None)
 
 
-def overview(trace: Trace, with_words: bool) -> Payload:
+def act(action: Action, params: UrlState) -> None:
+    match action:
+        case OpenHead(kind, layer, head):
+            params.write(kind=kind, layer=layer, head=head)
+        case HideEnds(hide):
+            params.write(ends="hidden" if hide else None, why=None)
+        case PickRow(token):
+            params.write(token=token, why=None)
+        case PickCell("weights", [token, key]):
+            params.write(token=token, why=["weights", token, key])
+        case PickCell(part, cell):
+            params.write(why=[part, *cell])
+
+
+def overview(trace: Trace, with_words: bool) -> tuple[list[AttentionKind], Heads]:
     ahead = view.all_weights(trace) if view.weight_count(trace) <= view.SENT_AT_ONCE else {}
-    return {"kinds": view.overview(trace, with_words), "heads": ahead}
+    return view.overview(trace, with_words), ahead
 
 
-def on_screen(
-    context: PageContext, selection: view.Selection
-) -> tuple[view.Selection, Payload, list[cell_explanation.Line]]:
+def on_screen(context: PageContext, selection: Selection) -> tuple[Selection, list[cell_explanation.Line]]:
     """The chosen row, and the picked cell with its arithmetic. One that is not shown leaves the link too."""
     trace, kind = context.trace, selection.kind
     by_words = selection.by_words and has_pieces(trace, kind)
     shown, has_vectors = layout(trace, kind, selection.hide, by_words), selection.head != view.MEAN and not by_words
-    token, picked, lines = selection.token, {}, []
+    token, lines = selection.token, []
     for part, (step, head) in view.parts_of(trace, kind, selection.layer, max(selection.head, 0)).items():
         if (cell := cell_explanation.picked(context, part, trace[step].shape[2:])) is None:
             continue
         row, is_of_a_row = _holding(shown.rows, cell[0]), part not in ("k", "v")
         if has_vectors and (row or not is_of_a_row):
-            picked, lines = (
-                {"name": part, "index": cell},
-                [cell_explanation.cell_line(context, context.run, step, (0, head, *cell))],
-            )
+            selection = replace(selection, name=part, index=cell)
+            lines = [cell_explanation.cell_line(context, context.run, step, (0, head, *cell))]
         elif part == "weights" and row and (column := _holding(shown.columns, cell[1])):
-            picked = {"name": part, "index": (row.tokens[0], column.tokens[0])}
+            selection = replace(selection, name=part, index=(row.tokens[0], column.tokens[0]))
             lines = [_merged_line(context, step, selection.head, row, column)]
-        if picked and is_of_a_row:
+        if selection.index and is_of_a_row:
             token = cell[0]
     token = _nearest_row(shown, token)
     context.params.write(
         token=token if token or "token" in context.params else None,
-        why=[picked["name"], *picked["index"]] if picked else None,
+        why=[selection.name, *selection.index] if selection.index else None,
     )
-    return replace(selection, token=token), picked, lines
+    return replace(selection, token=token), lines
 
 
 def _holding(entries: list[Entry], token: int) -> Entry | None:
@@ -95,14 +101,14 @@ def _merged_line(context: PageContext, step: str, head: int, row: Entry, column:
     return cell_explanation.Line(subject, summed / count if count > 1 else summed, context.run)
 
 
-def read_place(context: PageContext) -> view.Selection:
+def read_place(context: PageContext) -> Selection:
     """Until the visitor picks a head, it is the clearest one for the sentence, and the link names none."""
     params, trace = context.params, context.trace
     layers, clearest = trace.attention_layers(), context.once_a_run(clearest_head)
     kind = params.choice("kind", list(layers), clearest.kind)
     usual = clearest if kind == clearest.kind else Head(kind, 0, 0)
     _, heads, queries, _ = trace[attention_step(kind, 0)].shape
-    return view.Selection(
+    return Selection(
         kind,
         params.number("layer", 0, layers[kind] - 1, usual.layer),
         params.number("head", view.MEAN, heads - 1, usual.head),

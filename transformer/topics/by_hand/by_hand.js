@@ -1,7 +1,6 @@
 // Attention by hand: typed tables, each step's matrix, and the picked cell's arithmetic. See steps.py for its data.
 // @ts-check
-/** @import { Action, Panel } from "../../ui/browser/types" */
-/** @import { Contents } from "../../ui/browser/table.js" */
+/** @import { Action, ByHand, HeadBand, HeadLines, Panel, Send, TypedTable } from "../../ui/browser/types" */
 import { arithmetic } from "../../ui/browser/arithmetic.js";
 import { button, clamp, html, range, textWidth, typeset } from "../../ui/browser/dom.js";
 import { credit } from "../../ui/browser/downloads.js";
@@ -12,16 +11,6 @@ import { linkedMatrices } from "../../ui/browser/panels.js";
 import { editableTable } from "../../ui/browser/table.js";
 import { withTerms } from "../../ui/browser/terms.js";
 import { say } from "../../ui/browser/words.js";
-
-/** @typedef {Contents & { title: string, caption: string, role: string, band: number }} Typed */
-/** @typedef {{ queries: string[], tokens: string[], weights: number[][], query: number, finding: string }} Lines */
-/** @typedef {{ first: Panel[], second?: Panel[], lines?: Lines }} Band */
-/** @typedef {{ pieces: (string | { name: string, index: number[] })[] }} Line */
-/**
- * @typedef {object} Data
- * @property {Record<string, Typed>} tables @property {string} note @property {string} problem @property {string} remedy
- * @property {Band[]} [bands] @property {Line[]} [arithmetic] @property {string} [explanation]
- */
 
 const BANDS = 3; // two heads, and where they are joined
 const [NARROWEST_CELL, WRAPPED_CELL, WIDEST_CELL, CELL_HEIGHT] = [33, 42, 62, 27];
@@ -46,14 +35,14 @@ function sized(panels, room) {
   });
 }
 
-/** @param {string} name @param {(action: Action) => void} send */
+/** @param {string} name @param {Send} send */
 function titledTable(name, send) {
   let title = "";
   const describe = (/** @type {number} */ row, /** @type {number} */ column) => `${title}[${row}, ${column}]`;
-  const table = editableTable((action) => send({ name, ...action }), { id: `hand-${name}`, describe, nameLabel: say("token_name") });
+  const table = editableTable((action) => send({ ...action, table: name }), { id: `hand-${name}`, describe, nameLabel: say("token_name") });
   return {
     element: html("div", { class: "scrolls", "data-table": name }, table.element), input: table.input,
-    /** @param {Typed} typed @param {boolean} settled */
+    /** @param {TypedTable} typed @param {boolean} settled */
     update(typed, settled) {
       title = typed.title;
       table.caption.replaceChildren(html("b", { class: typed.role }, typeset(title)), html("small", {}, typed.caption));
@@ -69,16 +58,16 @@ function band() {
   return { element: html("div", { class: "band" }, steps, picture), title, steps, tables, first, second, picture };
 }
 
-/** @param {Lines} shown @param {Panel} panel The same attention weights. @param {(action: Action) => void} send */
+/** @param {HeadLines} shown @param {Panel} panel The same attention weights. @param {Send} send */
 function attentionLines({ queries, tokens, weights, query, finding }, panel, send) {
   const map = { rows: range(queries.length), columns: range(tokens.length), queries, keys: tokens, weight: (/** @type {number} */ from, /** @type {number} */ to) => weights[from][to] };
-  const pick = (/** @type {number} */ token) => send({ name: panel.name, index: [0, panel.index[1], token, weights[token].indexOf(Math.max(...weights[token]))] });
+  const pick = (/** @type {number} */ token) => send({ do: "pick_cell", name: panel.name ?? "", index: [0, panel.index[1], token, weights[token].indexOf(Math.max(...weights[token]))] });
   const widest = Math.max(...[...queries, ...tokens].map((token) => textWidth(token, 13)), 34);
   const size = [LINES_WIDTH + 2 * widest, 70 + 48 * Math.max(queries.length, tokens.length)];
   return [html("p", { class: "finding" }, finding), lines(map, query, size, pick, panel.title, () => tableOf(panel))];
 }
 
-/** @param {HTMLElement} root @param {(action: Action) => void} send */
+/** @param {HTMLElement} root @param {Send} send */
 export function byHand(root, send) {
   const bands = range(BANDS).map(band);
   const [note, problem, working] = [html("p", { class: "attempt" }), html("div"), html("div", { class: "working" })];
@@ -88,7 +77,7 @@ export function byHand(root, send) {
   // A picture saved from here must not bear the name of the model and the sentence in the bar.
   root.addEventListener("click", () => credit({ model: say("by_hand"), sentence: say("made_up") }), true);
 
-  /** @param {Data["tables"]} typed @param {boolean} settled */
+  /** @param {ByHand["tables"]} typed @param {boolean} settled */
   function drawTables(typed, settled) {
     for (const [name, table] of tables) {
       if (name in typed) continue;
@@ -108,10 +97,10 @@ export function byHand(root, send) {
     });
   }
 
-  /** All the matrices are linked, so the picked cell lights what it came from in any band. @param {Band[]} shown */
+  /** All the matrices are linked, so the picked cell lights what it came from in any band. @param {HeadBand[]} shown */
   function drawSteps(shown) {
     for (const { first, second, picture } of bands) for (const each of [first, second, picture]) each.replaceChildren();
-    const rows = shown.flatMap(({ first, second = [], lines: attention }, at) => {
+    const rows = shown.flatMap(({ first, second, lines: attention }, at) => {
       const weights = second.find((each) => each.attention);
       if (attention && weights) bands[at].picture.append(...attentionLines(attention, weights, send));
       const whole = bands[at].steps.clientWidth;
@@ -121,28 +110,28 @@ export function byHand(root, send) {
         { parent: bands[at].second, stacks: sized(second, whole) },
       ];
     });
-    const drawn = linkedMatrices(rows.flatMap(({ stacks }) => stacks), (name, index) => send({ name, index }));
+    const drawn = linkedMatrices(rows.flatMap(({ stacks }) => stacks), (name, index) => send({ do: "pick_cell", name, index }));
     const elements = drawn.flat().map((each) => (typeof each === "string" ? each : each.element));
     for (const { parent, stacks } of rows) parent.append(...elements.splice(0, stacks.length));
   }
 
   /** @param {{ name?: string, index?: number[] }} operand */
   const typedCell = ({ name = "", index = [] }) => tables.get(name)?.input(index[0], index[1]);
-  /** @param {{ name: string, index: number[] }} operand */
-  const follow = (operand) => (tables.has(operand.name) ? typedCell(operand)?.focus() : send(operand));
+  /** @type {Send} */
+  const follow = (action) => (action.do === "pick_cell" && tables.has(action.name) ? typedCell(action)?.focus() : send(action));
 
-  /** @param {Data} data @param {Action[]} pending */
+  /** @param {ByHand} data @param {Action[]} pending */
   return (data, pending) => {
     note.textContent = data.note;
-    const fit = data.remedy && button("hand-fit", data.remedy, () => send({ switch: "fit" }));
+    const fit = data.remedy && button("hand-fit", data.remedy, () => send({ do: "fit_tables" }));
     problem.replaceChildren(data.problem && html("p", { class: "problem", role: "alert" }, data.problem, fit && ["\n", fit]));
-    problem.style.order = data.bands ? "" : "1"; // where the steps were, so that no table moves from under the pointer
+    problem.style.order = data.bands.length > 0 ? "" : "1"; // where the steps were, so that no table moves from under the pointer
     drawTables(data.tables, pending.length === 0);
-    drawSteps(data.bands ?? []);
+    drawSteps(data.bands);
 
     for (const input of root.querySelectorAll("input.read")) input.classList.remove("read");
-    for (const piece of data.arithmetic?.flatMap(({ pieces }) => pieces) ?? []) if (typeof piece !== "string") typedCell(piece)?.classList.add("read");
-    const hints = [withTerms(data.explanation ?? ""), say("any_cell_hint")].map((text) => html("span", { class: "hint" }, text));
-    working.replaceChildren(data.arithmetic ? arithmetic(data.arithmetic, true, follow, hints) : "");
+    for (const piece of data.arithmetic.flatMap(({ pieces }) => pieces)) if (typeof piece !== "string") typedCell(piece)?.classList.add("read");
+    const hints = [withTerms(data.explanation), say("any_cell_hint")].map((text) => html("span", { class: "hint" }, text));
+    working.replaceChildren(data.arithmetic.length > 0 ? arithmetic(data.arithmetic, true, follow, hints) : "");
   };
 }

@@ -8,12 +8,13 @@ from transformer.errors import InputError
 from transformer.topics.by_hand import presets
 from transformer.topics.by_hand.inputs import RANGES, SLOTS, AttentionInputs
 from transformer.topics.by_hand.params import input_values, preset_values, read_inputs
+from transformer.topics.by_hand.protocol import ByHand, FitTables
 from transformer.topics.by_hand.steps import FORMULAS, Pick, Steps, shown_roles, typed_tables
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, controls
 from transformer.ui.blocks import Block, Blocks
 from transformer.ui.context import PageContext
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, EditCell, Enter, PasteCells, PickCell, RenameToken
 from transformer.ui.url_state import UrlState, whole_number
 
 KEY = "by_hand"
@@ -48,11 +49,12 @@ def attention_by_hand(context: PageContext) -> Blocks:
     messages = [each.message(context.language) for each in refusals + problems[:MOST_PROBLEMS_SHOWN]]
     preset = preset_of(inputs)
     note = say(f"by_hand.about_{preset}") + say("by_hand.about_first_head") * (inputs.heads == 2 and preset != "own")
-    shown = blocks.view(KEY, KEY, tables=typed_tables(context, inputs), note=note)
-    shown |= {"problem": "\n".join(messages), "remedy": say("by_hand.fill") if inputs.misfits() else ""}
+    remedy = say("by_hand.fill") if inputs.misfits() else ""
+    shown = ByHand(KEY, typed_tables(context, inputs), note, "\n".join(messages), remedy)
     if not problems:
         trace, roles = inputs.run(scaled.value, causal.value), shown_roles(inputs, scaled.value, causal.value)
-        shown |= Steps(context, inputs, trace, roles, read_pick(context, trace, roles)).payload()
+        steps = Steps(context, inputs, trace, roles, read_pick(context, trace, roles))
+        shown.bands, shown.arithmetic, shown.explanation = steps.bands(), steps.arithmetic(), steps.explanation()
     yield shown
     yield blocks.text(say("by_hand.hint") + say("by_hand.stored_transposed") * (inputs.start == "x"), "aside")
 
@@ -70,27 +72,25 @@ def apply_actions(context: PageContext, inputs: AttentionInputs) -> list[InputEr
     return refusals
 
 
-def act(context: PageContext, inputs: AttentionInputs, action: Payload) -> None:
-    if action.get("to") in SIZES:
-        size, wanted = SIZES[action["to"]], whole_number(action.get("value", ""))
+def act(context: PageContext, inputs: AttentionInputs, action: Action) -> None:
+    if isinstance(action, Enter) and action.to in SIZES:
+        size, wanted = SIZES[action.to], whole_number(action.value)
         low, high = RANGES[size]
         if wanted is None or not low <= wanted <= high:
             raise InputError("size_range", size=context.say(f"by_hand.size_{size}"), low=low, high=high)
         inputs.resize(size, wanted)
-    if action.get("to") != KEY:
+    if action.to != KEY:
         return
     match action:
-        case {"name": name, "row": row, "column": column} if name in inputs.slots:
-            cell = inputs.as_seen(row, column)
-            if tables.holds(inputs.texts[name], *cell) and "block" in action:
-                inputs.paste(name, *cell, action["block"])
-            elif tables.holds(inputs.texts[name], *cell) and "text" in action:
-                inputs.edit(name, *cell, action["text"])
-        case {"token": position, "text": text}:
-            size = "queries" if action.get("name") == "q" else "tokens"
+        case EditCell(row, column, text, name) | PasteCells(row, column, text, name) if name in inputs.slots:
+            cell, write = inputs.as_seen(row, column), inputs.edit if isinstance(action, EditCell) else inputs.paste
+            if tables.holds(inputs.texts[name], *cell):
+                write(name, *cell, text)
+        case RenameToken(position, text, name):
+            size = "queries" if name == "q" else "tokens"
             if 0 <= position < inputs.sizes[size]:
                 inputs.rename(size, position, text)
-        case {"switch": "fit"}:
+        case FitTables():
             inputs.fill()
 
 
@@ -100,9 +100,9 @@ def read_pick(context: PageContext, trace: Trace, roles: list[str]) -> Pick:
     role = context.params.choice("hand_step", list(FORMULAS), "weights")
     for action in context.actions_to(KEY):
         for each in roles:
-            if action.get("name") == step(each) and "index" in action:
+            if isinstance(action, PickCell) and action.name == step(each):
                 role = each
-                wanted.write(cell=action["index"])
+                wanted.write(cell=action.index)
     if role not in roles:
         role = "weights"
         wanted.write(cell=[0, 0, *wanted.cell("cell", [9] * len(wanted.numbers("cell")))[-2:-1]])

@@ -1,12 +1,14 @@
 """The tables, matrices and arithmetic of attention by hand, for `browser/by_hand.js`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from transformer.analysis.attention import step
 from transformer.topics.by_hand.inputs import LONGEST_NAME, AttentionInputs, numbered
+from transformer.topics.by_hand.protocol import HeadBand, HeadLines, TypedTable
 from transformer.trace.arithmetic import Formula, Index, apply
 from transformer.trace.operations.attention import LARGEST_PLAIN_EXPONENT
 from transformer.trace.trace import Trace
@@ -15,7 +17,8 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import Piece, Writer, isolated
 from transformer.ui.matrix_slices import MatrixSlices
 from transformer.ui.operations import VIEWS
-from transformer.ui.panel import Axis, Panel, Payload, payloads
+from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import TokenName, WrittenLine, WrittenNumber
 from transformer.ui.scene import cell_name, lesson_text
 
 # How each step is made: with tokens in rows, and in columns. "before" is the step before it.
@@ -47,26 +50,26 @@ def shown_roles(inputs: AttentionInputs, scaled: bool, causal: bool) -> list[str
     return [role for role in FORMULAS if wanted.get(role, True)]
 
 
-def typed_tables(context: PageContext, inputs: AttentionInputs) -> dict[str, Payload]:
+def typed_tables(context: PageContext, inputs: AttentionInputs) -> dict[str, TypedTable]:
     """See `browser/table.js`. Tokens are named on the first table that has them."""
     named_on = ["x"] if inputs.start == "x" else ["q"] if inputs.is_self_attention else ["q", "k"]
-    found: dict[str, Payload] = {}
+    found: dict[str, TypedTable] = {}
     for name, slot in inputs.slots.items():
         texts = inputs.texts[name]
         tokens = naming.distinct(inputs.labels(slot.rows)) if slot.of_tokens else []
-        rows: list[str] | list[Payload] = [tokens[at] if at < len(tokens) else str(at) for at in range(len(texts))]
+        rows: list[str | TokenName] = [tokens[at] if at < len(tokens) else str(at) for at in range(len(texts))]
         if name in named_on:
-            rows = [{"text": each, "wrong": len(each.strip()) > LONGEST_NAME} for each in inputs.typed_names(slot.rows)]
-        labels = [rows, [str(at) for at in range(len(texts[0]))]]
-        found[name] = {
-            "title": inputs.symbol(name),
-            "caption": context.say(f"by_hand.{slot.role}_caption" if slot.of_tokens else "by_hand.matrix_caption"),
-            "role": slot.role if slot.role in PROJECTED else "",
-            "band": 2 if slot.role == "output" else slot.head or 0,
-            "texts": inputs.turned(texts),
-            "labels": labels[::-1] if inputs.in_columns else labels,
-            "wrong": [inputs.as_seen(*cell) for cell in inputs.unreadable(name)],
-        }
+            rows = [TokenName(each, len(each.strip()) > LONGEST_NAME) for each in inputs.typed_names(slot.rows)]
+        labels: list[Sequence[str | TokenName]] = [rows, [str(at) for at in range(len(texts[0]))]]
+        found[name] = TypedTable(
+            title=inputs.symbol(name),
+            caption=context.say(f"by_hand.{slot.role}_caption" if slot.of_tokens else "by_hand.matrix_caption"),
+            role=slot.role if slot.role in PROJECTED else "",
+            band=2 if slot.role == "output" else slot.head or 0,
+            texts=inputs.turned(texts),
+            labels=labels[::-1] if inputs.in_columns else labels,
+            wrong=[inputs.as_seen(*cell) for cell in inputs.unreadable(name)],
+        )
     return found
 
 
@@ -80,19 +83,22 @@ class Steps:
     roles: list[str]
     pick: Pick
 
-    def payload(self) -> Payload:
+    def bands(self) -> list[HeadBand]:
         """A band of two rows for each head, and one more where two are joined."""
         bands = [self.head_band(head) for head in range(self.inputs.heads)]
         if self.inputs.heads == 2:
-            bands.append({"first": payloads([self.panel(role, None) for role in JOINED])})
+            bands.append(HeadBand([self.panel(role, None).payload() for role in JOINED]))
+        return bands
+
+    def explanation(self) -> str:
         text = lesson_text(f"by_hand.{self.pick.role}_text", self.context.language, self.inputs.in_columns)
         scores = self.trace[step("masked")]
         if self.pick.role == "weights" and abs(scores[self.pick.cell[:-1]].max()) > LARGEST_PLAIN_EXPONENT:
             text += self.context.say("by_hand.shifted")
-        return {"bands": bands, "arithmetic": self.arithmetic(), "explanation": text}
+        return text
 
-    def head_band(self, head: int) -> Payload:
-        panels = [self.panel(role, head) for role in self.roles if role not in JOINED]
+    def head_band(self, head: int) -> HeadBand:
+        panels = [self.panel(role, head).payload() for role in self.roles if role not in JOINED]
         beside_tables = len(PROJECTED) if self.inputs.start == "x" else 1
         weights = self.trace[step("weights")][0, head].tolist()
         queries, tokens = (naming.distinct(self.inputs.labels(size)) for size in ("queries", "tokens"))
@@ -105,11 +111,9 @@ class Steps:
             keys=self.context.say("by_hand.between_names").join(map(isolated, keys)),
             weight=most,
         )
-        return {
-            "first": payloads(panels[:beside_tables]),
-            "second": payloads(panels[beside_tables:]),
-            "lines": {"queries": queries, "tokens": tokens, "weights": weights, "query": query, "finding": finding},
-        }
+        return HeadBand(
+            panels[:beside_tables], panels[beside_tables:], HeadLines(queries, tokens, weights, query, finding)
+        )
 
     def symbol(self, role: str, head: int | None) -> str:
         return numbered(naming.symbol(self.trace.address(step(role))), head, self.inputs.heads)
@@ -147,7 +151,7 @@ class Steps:
         panel = replace(panel, title=title, caption=caption, limit=1 if role == "weights" else None)
         return panel.transposed() if self.inputs.in_columns else panel
 
-    def arithmetic(self) -> list[Payload]:
+    def arithmetic(self) -> list[WrittenLine]:
         role, cell = self.pick
         head, columns = None if role in JOINED else cell[1], self.inputs.in_columns
         panel = self.panel(role, head)
@@ -162,15 +166,17 @@ class Steps:
             worked = {mask: allowed, subject: apply("keep_if", *kept.arguments[:2])}
         writer = Writer(self.trace, self.context.language, whole=True, columns=columns, swap_factors=columns)
         lines = [writer.line(subject, expression) for subject, expression in worked.items()]
-        return [line | {"pieces": list(map(self.leading, line["pieces"])), "long": False} for line in lines]
+        return [
+            WrittenLine(line.subject, list(map(self.leading, line.pieces)), line.value, long=False) for line in lines
+        ]
 
     def leading(self, piece: Piece) -> Piece:
         """An operand leads to where it is shown: a step's cell, or a typed one."""
         if isinstance(piece, str):
             return piece
-        name, index = self.standing_for(piece["name"]), piece["index"]
+        name, index = self.standing_for(piece.name), piece.index
         if name in map(step, self.roles):
-            return piece | {"name": name}
+            return WrittenNumber(piece.text, name, index, piece.role, piece.token)
         if name in self.trace:
             role, head, cell = self.trace.address(name).role, index[1], index[-2:]
         else:  # a parameter, stored transposed, with one head's features after the other's
@@ -180,8 +186,8 @@ class Steps:
             cell = (index[1], feature)
         for table, slot in self.inputs.slots.items():
             if slot.role == role and slot.head in (None, head):
-                return piece | {"name": table, "index": self.inputs.as_seen(*cell)}
-        return str(piece["text"])
+                return WrittenNumber(piece.text, table, self.inputs.as_seen(*cell), piece.role, piece.token)
+        return piece.text
 
 
 def _unlinked(axis: Axis) -> Axis:

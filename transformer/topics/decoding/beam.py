@@ -16,7 +16,7 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
 from transformer.ui.naming import NEXT_WORD
 from transformer.ui.page import model_output, see_in_walkthrough
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Plotly
 from transformer.ui.run_params import WIDEST_BEAM
 
 EXAMPLE = "时间到了。"
@@ -105,7 +105,7 @@ def beam_tree(context: PageContext, search: BeamSearch, width: int, first: int) 
         here = places[branch.tokens]
         rows.append((*here, label, branch.score, fate, places.get(branch.tokens[:-1], here)))
 
-    traces: list[Payload] = []
+    traces: list[Plotly] = []
     for fate, (colour, dash, thickness, symbol) in STYLES.items():
         own = [row for row in rows if row[4] == fate]
         edges = [point for x, y, *_, parent in own for point in (parent, (x, y), (None, None))]

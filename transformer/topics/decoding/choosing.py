@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from torch import Tensor
 
@@ -19,9 +20,8 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
 from transformer.ui.naming import NEXT_WORD
 from transformer.ui.page import model_output, see_in_walkthrough
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Bar, Bars
 from transformer.ui.run_params import read_tokens
-from transformer.ui.url_state import UrlState
 
 MORE_DRAWS = 4
 LOOSE = {"temperature": 2.0, "top_k": 5, "top_p": 1.0}
@@ -48,7 +48,7 @@ def pick_position(context: PageContext, name: str, trace: Trace) -> controls.Con
     return controls.Control(first + place, picker)
 
 
-def candidates(context: PageContext, trace: Trace, position: int, count: int) -> list[Payload]:
+def candidates(context: PageContext, trace: Trace, position: int, count: int) -> list[Bar]:
     probabilities: Tensor = trace["probabilities"][0, position]
     chosen, before = trace.transcript.following.ids[position], trace.target_ids[: position + 1]
     return candidate_bars(probabilities, chosen, context.model.vocabulary, before, count)
@@ -65,15 +65,12 @@ def by_hand(context: PageContext) -> Iterator[Block]:
     trace = context.models.trace(run)
     position, picker = pick_position(context, "detour_at", trace)
     before = trace.target_ids[trace.transcript.given : position + 1]
-    entries = [
-        entry | {"id": blocks.as_values({"detour": [*before, entry["id"]], "detour_of": context.fingerprint})}
-        for entry in candidates(context, trace, position, 10)
-    ]
+    entries = candidates(context, trace, position, 10)
+    for entry in entries:
+        entry.sets = blocks.as_values({"detour": [*before, entry.token], "detour_of": context.fingerprint})
     yield picker
     yield blocks.columns(
-        blocks.bars(
-            "candidates", say("steps.likeliest"), [say("browser.probability")], entries, limit=1, pickable=True
-        ),
+        Bars("candidates", say("steps.likeliest"), [say("browser.probability")], entries, limit=1),
         blocks.group(
             blocks.text(say("decoding.by_hand_text")),
             model_output(context, say("decoding.greedy"), context.models.trace(greedy).output),
@@ -89,11 +86,11 @@ def by_hand(context: PageContext) -> Iterator[Block]:
     )
 
 
-def runner_up(context: PageContext, greedy: Run, before: list[int], entries: list[Payload]) -> Block:
+def runner_up(context: PageContext, greedy: Run, before: list[int], entries: list[Bar]) -> Block:
     """What follows from the second choice, so that there is something to see before any pick."""
     second = entries[1]
-    picks = (*before, *read_tokens(UrlState(second["id"]), "detour", context.model)[-1:])
-    label = context.say("decoding.had_it_chosen", token=isolated(second["label"]))
+    picks = (*before, second.token)
+    label = context.say("decoding.had_it_chosen", token=isolated(second.label))
     return model_output(context, label, context.models.trace(replace(greedy, picks=picks)).output)
 
 
@@ -118,23 +115,21 @@ def sampling(context: PageContext) -> Iterator[Block]:
     reshaped = settings.reshape(trace["logits"][0, position].log_softmax(dim=-1))
     shown = candidates(context, trace, position, 8)
     picked = cell_explanation.picked_bar(context, "drawn", len(shown))
-    entries = [
-        entry | {"values": [*entry["values"], reshaped[entry["id"]].item()]} | cell_explanation.bar("drawn", at, picked)
-        for at, entry in enumerate(shown)
-    ]
+    for at, entry in enumerate(shown):
+        entry.values = [*entry.values, reshaped[entry.token].item()]
+        entry.sets, entry.picked = {"why": f"drawn,{at}"}, at == picked
     title = say("decoding.in_the_draw", count=int(reshaped.count_nonzero()))
     yield blocks.columns(
         blocks.group(
             model_output(context, say("decoding.drawn"), trace.output),
             more_draws(context, run),
             picker,
-            blocks.bars(
+            Bars(
                 "reshaped",
                 title,
                 [say("decoding.model_gives"), say("decoding.drawn_from")],
-                entries,
+                shown,
                 limit=1,
-                pickable=True,
             ),
             see_in_walkthrough(context, NEXT_WORD, run, written=position),
         ),
@@ -144,7 +139,7 @@ def sampling(context: PageContext) -> Iterator[Block]:
         ),
         widths=(3, 2),
     )
-    lines = [] if picked is None else drawn_from(context, run, position, shown[picked]["id"], reshaped)
+    lines = [] if picked is None else drawn_from(context, run, position, shown[picked].token, reshaped)
     yield cell_explanation.working(context, lines)
 
 
@@ -154,7 +149,7 @@ def more_draws(context: PageContext, run: Run) -> Block | None:
         return None
     say, now, greedy = context.say, run.sampling, context.models.trace(context.run.free()).output
 
-    def drawn(changes: Payload) -> list[str]:
+    def drawn(changes: dict[str, Any]) -> list[str]:
         return context.once(draws, context.model, run.text, replace(now, **changes))
 
     if set(drawn({})) != {greedy}:

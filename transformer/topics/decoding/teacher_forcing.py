@@ -16,6 +16,7 @@ from transformer.ui.examples import example_of
 from transformer.ui.naming import distinct
 from transformer.ui.page import model_output, on_the_same_tokens, see_in_walkthrough
 from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import Bars
 from transformer.ui.url_state import written
 
 
@@ -34,7 +35,7 @@ def forcing(context: PageContext) -> Iterator[Block]:
     header = [say(f"decoding.{key}") for key in ("step", "forced_fed", "forced_expected", "free_fed", "free_chosen")]
     picked = cell_explanation.picked_bar(context, "loss", len(losses))
     entries = [
-        {"label": label, "values": [loss]} | cell_explanation.bar("loss", at, picked)
+        cell_explanation.bar(label, [loss], "loss", at, picked)
         for at, (label, loss) in enumerate(zip(distinct(expected.labels), losses, strict=True))
     ]
     if run.target is not None:
@@ -54,12 +55,11 @@ def forcing(context: PageContext) -> Iterator[Block]:
     yield blocks.text(verdict, "notice")
     yield blocks.columns(
         blocks.table(header, rows, parts_at),
-        blocks.bars(
+        Bars(
             "losses",
             say("decoding.losses", mean=sum(losses) / len(losses)),
             [say("decoding.loss")],
             entries,
-            pickable=True,
         ),
         widths=(3, 2),
     )

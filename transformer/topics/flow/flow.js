@@ -33,7 +33,7 @@ function fittedTo({ picture }, holder, commands) {
   return drawing;
 }
 
-/** @type {View} */
+/** @type {View<any>} */
 export function flow(root, _, app) {
   const [bar, caption, holder, working] = [html("div", { class: "row tools" }), html("p", { class: "caption", "aria-live": "polite" }), html("div", { class: "holder" }), html("div", { class: "working" })];
   const playButton = button("flow-play", "", () => (stopPlaying ? rest() : start()), { class: "primary" });

@@ -19,6 +19,7 @@ from transformer.ui.caveats import untaught_caveat
 from transformer.ui.context import PageContext
 from transformer.ui.nearest import nearest_bars
 from transformer.ui.page import link_to, on_the_same_tokens
+from transformer.ui.protocol import Button, ChooseModel
 from transformer.ui.task_output import task_output
 
 NEIGHBOURS = 6
@@ -50,9 +51,7 @@ def replay(context: PageContext) -> Iterator[Block | None]:
     )
     if not shipped.model.snapshots:
         yield blocks.text(say("learning.no_snapshots", model=context.run.model), "notice")
-        yield blocks.button(
-            say("learning.take_model", model=TWINS["layer"]), action={"to": "model", "value": TWINS["layer"]}
-        )
+        yield Button(say("learning.take_model", model=TWINS["layer"]), action=ChooseModel(TWINS["layer"]))
         return
     from_scratch = shipped.model.family == "glass"
     history = context.once(loss_history, shipped.model)

@@ -24,6 +24,7 @@ from transformer.ui.examples import examples_for
 from transformer.ui.gradient_step import step_line
 from transformer.ui.naming import distinct
 from transformer.ui.page import link_to, model_output
+from transformer.ui.protocol import Bars, Button, Forget, Teach, Working
 from transformer.ui.url_state import written
 
 OTHER_SENTENCES = 4
@@ -42,10 +43,10 @@ def teach(context: PageContext) -> Iterator[Block | None]:
     restart = {"target": training_steps.typed_translation(run)}
     failing = next((each.text for each in examples_for(context.model) if each.fails and each.text != run.text), None)
     yield blocks.row(
-        blocks.button(say("learning.one_step"), action={"to": "teach"}, primary=True),
+        Button(say("learning.one_step"), action=Teach(), primary=True),
         rate.block,
         blocks.text(say("learning.steps_taken", count=len(run.gradient_steps), limit=MAX_STEPS)),
-        blocks.button(say("learning.reset"), restart, action={"to": "forget"}, disabled=not run.gradient_steps),
+        blocks.button(say("learning.reset"), restart, action=Forget(), disabled=not run.gradient_steps),
         blocks.button(say("learning.take_failing"), {"text": failing, "target": None}) if failing else None,
     )
     if target is None:
@@ -90,10 +91,10 @@ def chances(context: PageContext, runs: dict[str, Run], lines: list[cell_explana
             line = cell_explanation.probability_line(context, run, first + picked, ids[picked])
             lines.append(line._replace(subject=f"{when} {line.subject}"))
     entries = [
-        {"label": label, "values": [chance[at] for chance in each]} | cell_explanation.bar("chance", at, picked)
+        cell_explanation.bar(label, [chance[at] for chance in each], "chance", at, picked)
         for at, label in enumerate(labels)
     ]
-    return blocks.bars("chances", context.say("learning.chances"), list(runs), entries, pickable=True, limit=1)
+    return Bars("chances", context.say("learning.chances"), list(runs), entries, limit=1)
 
 
 def attention(context: PageContext, runs: dict[str, Run], lines: list[cell_explanation.Line]) -> Block:
@@ -144,16 +145,17 @@ def moved_most(context: PageContext) -> Block:
     before = replace(run, text=last.text, target=None, gradient_steps=run.gradient_steps[:-1])
     if training_steps.right_translation(before) != last.target:
         before = replace(before, target=last.target)
-    leads = {"leads": link_to("learning", "", before, tour=False, rate=last.learning_rate)["values"]}
     writer = Writer(Trace({}), context.language)
     lines = [
-        step_line(writer, f"w′[{move.name} {written(move.cell)}]", move, last.learning_rate) | leads
+        step_line(writer, f"w′[{move.name} {written(move.cell)}]", move, last.learning_rate)
         for move in context.models.fine_tuned(run.weights).moves
     ]
+    for line in lines:
+        line.leads = link_to("learning", "", before, tour=False, rate=last.learning_rate).values
     return blocks.group(
         blocks.heading(context.say("learning.moved_most")),
         blocks.text(context.say("learning.moved_text", count=context.model.size), "aside"),
-        blocks.view("working", "moved", lines=lines, whole=False),
+        Working("moved", lines, whole=False),
     )
 
 

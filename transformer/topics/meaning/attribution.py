@@ -19,6 +19,7 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated
 from transformer.ui.naming import distinct
 from transformer.ui.page import see_in_walkthrough
+from transformer.ui.protocol import Bars
 
 MAX_WORK = 6_000_000_000  # parameters × tokens
 POINTS_AT_MAX_WORK = 65  # a shorter text may take more
@@ -64,15 +65,11 @@ def attribution(context: PageContext) -> Iterator[Block | None]:
 
     picked = {tag: cell_explanation.picked_bar(context, tag, len(labels)) for tag in ("share", "looked")}
     charts = [
-        blocks.bars(
+        Bars(
             f"{tag}-bars",
             say(f"meaning.{tag}_title", subject=subject),
             [say(f"meaning.{tag}_unit_cross" if (tag, kind) == ("looked", "cross") else f"meaning.{tag}_unit")],
-            [
-                {"label": label, "values": [values[at].item()]} | cell_explanation.bar(tag, at, picked[tag])
-                for at, label in enumerate(labels)
-            ],
-            pickable=True,
+            [cell_explanation.bar(label, [values[at].item()], tag, at, picked[tag]) for at, label in enumerate(labels)],
             limit=max(shares.abs().max().item(), looked.max().item()) or 1,
             signed=tag == "share",
         )

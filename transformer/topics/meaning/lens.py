@@ -15,6 +15,7 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import Writer, isolated
 from transformer.ui.page import see_in_walkthrough, stream_label
 from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import Bars
 
 
 def likeliest(trace: Trace) -> tuple[list[list[int]], list[list[str]], list[list[float]]]:
@@ -52,10 +53,7 @@ def lens(context: PageContext) -> Iterator[Block]:
     word = vocabulary.label(final, trace.target_ids[: position + 1])
     rise = context.once_a_run(climb, position, final)[::-1]
     picked = cell_explanation.picked_bar(context, "climb", len(steps))
-    entries = [
-        {"label": name, "values": [rise[at]]} | cell_explanation.bar("climb", at, picked)
-        for at, name in enumerate(names)
-    ]
+    entries = [cell_explanation.bar(name, [rise[at]], "climb", at, picked) for at, name in enumerate(names)]
     settled = next((at for at, row in enumerate(tokens) if row[position] != final), len(steps)) - 1
     if settled >= 0:
         result = say("meaning.lens_result", word=isolated(word), step=names[settled], then=rise[settled], last=rise[0])
@@ -63,12 +61,11 @@ def lens(context: PageContext) -> Iterator[Block]:
         likelier = {"best": isolated(words[0][position]), "chance": chances[0][position]}
         result = say("meaning.lens_not_chosen", word=isolated(word), last=rise[0], **likelier)
     yield blocks.text(result, "notice")
-    bars = blocks.bars(
+    bars = Bars(
         "climb-bars",
         say("meaning.climb", word=isolated(word)),
         [say("browser.probability")],
         entries,
-        pickable=True,
         limit=1,
     )
     text, read = say("meaning.lens_text"), trace.target_ids or trace.source_ids
@@ -85,6 +82,6 @@ def lens(context: PageContext) -> Iterator[Block]:
     shown = cell_explanation.working(context, [])
     if grid.result or picked is not None:
         token, label = (tokens[row][at], words[row][at]) if grid.result else (final, word)
-        writer = Writer(trace, context.language, shown["whole"])
-        shown["lines"] = guess_in_digits(trace.probe(steps[row], at), token, label, writer)
+        writer = Writer(trace, context.language, shown.whole)
+        shown.lines = guess_in_digits(trace.probe(steps[row], at), token, label, writer)
     yield shown

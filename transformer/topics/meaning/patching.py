@@ -53,9 +53,8 @@ def patching(context: PageContext) -> Iterator[Block | None]:
     require_short(context.trace)
     typed = context.params.get("other").strip()
     donor = typed or USUAL_DONORS.get(text) or context.once_a_run(suggested, model)
-    box = controls.textbox(context.params, "other", say("meaning.donor"), clears=["why"]).block | {
-        "value": context.params.get("other") if typed else donor
-    }
+    box = controls.textbox(context.params, "other", say("meaning.donor"), clears=["why"]).block
+    box.value = box.value if typed else donor
     kinds = {each: say(f"meaning.borrow_{each}") for each in ("tokens", "heads")}
     borrowed, kind = controls.select(
         context.params, "borrow", say("meaning.borrow"), kinds, bare=True, clears=["why", "sweep"]

@@ -10,11 +10,12 @@ from transformer.analysis.norms import normalize
 from transformer.analysis.pasting import pasted
 from transformer.errors import InputError
 from transformer.topics.norms import matrices
+from transformer.topics.norms.protocol import Norms, Resize
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, controls, figures
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, EditCell, PasteCells, PickCell, Plotly, ToggleWhole
 from transformer.ui.table_params import read_table, table_text
 from transformer.ui.url_state import UrlState
 
@@ -36,19 +37,19 @@ class NormInputs:
             self.before = self.table
         self.table = table
 
-    def act(self, action: Payload) -> None:
+    def act(self, action: Action) -> None:
         match action:
-            case {"row": row, "column": column, "text": text} if tables.holds(self.table, row, column):
+            case EditCell(row, column, text) if tables.holds(self.table, row, column):
                 self.replace_table(tables.overlaid(self.table, [[text]], row, column))
-            case {"row": row, "column": column, "block": block} if tables.holds(self.table, row, column):
+            case PasteCells(row, column, block) if tables.holds(self.table, row, column):
                 self.replace_table(pasted(self.table, block, row, column))
-            case {"name": name, "index": [_, row, column]} if tables.holds(self.table, row, column):
+            case PickCell(name, [_, row, column]) if tables.holds(self.table, row, column):
                 self.norm = next((norm for norm in matrices.NAMES if name in matrices.steps_of(norm)), self.norm)
                 if name == "input" or name == matrices.steps_of(self.norm)[-1]:
                     self.cell = (row, column)
-            case {"rows": rows, "columns": columns} if min(rows, columns) > 0:
+            case Resize(rows, columns) if min(rows, columns) > 0:
                 self.replace_table(tables.resized(self.table, rows, columns))
-            case {"switch": "whole"}:
+            case ToggleWhole():
                 self.whole = not self.whole
 
 
@@ -81,16 +82,19 @@ def by_hand(context: PageContext) -> Iterator[Block]:
     problem = "\n".join(
         each.message(context.language) for each in refusals + list(wrong.values())[:MOST_PROBLEMS_SHOWN]
     )
-    shown = blocks.view("norms", "norms", texts=inputs.table, most=tables.MAX_SIDE, wrong=list(wrong), problem=problem)
+    shown = Norms("norms", inputs.table, tables.MAX_SIDE, list(wrong), problem, inputs.whole)
     if wrong:
-        yield shown | {"sides": []}
+        yield shown
         return
     now, before = (
         normalize(tables.numbers(each), *(setting.value for setting in settings)) if each else None
         for each in (inputs.table, inputs.before)
     )
     assert now is not None
-    yield shown | matrices.by_hand(now, before, inputs.norm, inputs.cell, inputs.whole, context.language)
+    shown.sides, shown.arithmetic, shown.notes = matrices.by_hand(
+        now, before, inputs.norm, inputs.cell, inputs.whole, context.language
+    )
+    yield shown
     yield distributions(context, now)
 
 
@@ -124,7 +128,7 @@ def distributions(context: PageContext, trace: Trace) -> Block:
     _, samples, width = trace["input"].shape
     features = list(range(width)) * samples
     numbers = {title: trace[name].flatten().tolist() for title, name in stages.items()}
-    traces, axes = [], dict[str, Payload]()
+    traces, axes = [], dict[str, Plotly]()
     for place, (title, values) in enumerate(numbers.items()):
         number = str(place + 1) if place else ""
         marker = {

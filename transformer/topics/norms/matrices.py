@@ -6,11 +6,13 @@ import torch
 from torch import Tensor
 
 from transformer.catalogue import phrase
+from transformer.topics.norms.protocol import NormSide
 from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 from transformer.ui import naming
 from transformer.ui.digits import Writer
-from transformer.ui.panel import Axis, Panel, Payload, payloads
+from transformer.ui.panel import Axis, Panel, payloads
+from transformer.ui.protocol import WrittenLine
 
 NAMES = {"batch": "BatchNorm", "layer": "LayerNorm"}
 MOVED = 1e-9
@@ -22,8 +24,8 @@ def steps_of(norm: str) -> list[str]:
 
 def by_hand(
     now: Trace, before: Trace | None, chosen: str, cell: tuple[int, ...], whole: bool, language: str
-) -> Payload:
-    """Both norms' results, and the arithmetic of one cell of the `chosen` norm."""
+) -> tuple[list[NormSide], list[WrittenLine], list[str]]:
+    """Both norms' results, the arithmetic of one cell of the `chosen` norm, and notes on the table."""
     _, samples, features = now["input"].shape
     rows = Axis.counting(phrase("browser.sample", language), samples, 1)
     columns = Axis.counting(phrase("browser.feature", language), features, 2)
@@ -49,7 +51,7 @@ def by_hand(
         text = phrase(f"norms.{norm}_groups", language)
         if flags:
             text += phrase("norms.moved", language, count=int(flags["marked"].sum()))
-        sides.append({"norm": norm, "title": title, "text": text, "panels": payloads([result, groups])})
+        sides.append(NormSide(norm, title, text, payloads([result, groups])))
 
     lines = []
     for name in steps_of(chosen):
@@ -57,7 +59,7 @@ def by_hand(
         own = tuple(min(i, size - 1) for i, size in zip(index, now[name].shape, strict=True))
         subject = f"{NAMES[chosen]} Y[{index[1]}, {index[2]}]" if address.role == "output" else naming.symbol(address)
         lines.append(Writer(now, language, whole).line(subject, now.explain(name, own).expression))
-    return {"sides": sides, "arithmetic": lines, "whole": whole, "notes": _notes(now["input"][0], language)}
+    return sides, lines, _notes(now["input"][0], language)
 
 
 def _notes(x: Tensor, language: str) -> list[str]:

@@ -6,7 +6,7 @@ import { editableTable } from "../../ui/browser/table.js";
 import { say } from "../../ui/browser/words.js";
 
 function sizeBoxes(send) {
-  const resize = () => rows.reportValidity() && columns.reportValidity() && send({ rows: rows.valueAsNumber, columns: columns.valueAsNumber });
+  const resize = () => rows.reportValidity() && columns.reportValidity() && send({ do: "resize", rows: rows.valueAsNumber, columns: columns.valueAsNumber });
   const [rows, columns] = [0, 1].map(() => html("input", { type: "number", min: 1, required: "", onchange: resize }));
   return {
     element: html("div", { class: "row hint" }, html("label", {}, say("samples"), rows), html("label", {}, say("features"), columns)),
@@ -32,7 +32,7 @@ export function norms(root, send) {
     const side = (each) => html(
       "div", { class: "side", "data-norm": each.norm },
       html("h4", {}, each.title), html("p", { class: "hint" }, each.text),
-      panels(each.panels, { width, height: 280, keepDigits: true, onPick: (name, index) => send({ name, index }) }),
+      panels(each.panels, { width, height: 280, keepDigits: true, onPick: (name, index) => send({ do: "pick_cell", name, index }) }),
     );
     results.replaceChildren(data.problem && html("p", { class: "problem", role: "alert" }, data.problem), ...data.sides.map(side));
     working.hidden = data.sides.length === 0;

@@ -28,8 +28,9 @@ def race_section(context: PageContext) -> Iterator[Block | None]:
     running = shown < goal
     if running:
         context.poll_again("race", waiting is not None)
+    size.block.disabled = rate.block.disabled = seed.block.disabled = running
     yield blocks.row(
-        *(control.block | {"disabled": running} for control in (size, rate, seed)),
+        *(control.block for control in (size, rate, seed)),
         blocks.button(say("norms.start"), {"race": lab.STEPS, "_raced": None}, primary=True, disabled=running),
         blocks.button(say("norms.stop"), {"race": shown}, disabled=not running),
     )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -14,10 +15,9 @@ from transformer.ui import blocks, figures
 from transformer.ui.blocks import Block
 from transformer.ui.caveats import twins_caveat
 from transformer.ui.context import PageContext
-from transformer.ui.panel import Payload
 
 
-def measured(name: str) -> Payload:
+def measured(name: str) -> dict[str, Any]:
     return dict(json.loads((BUNDLED_FOLDER / name / "scores.json").read_bytes()))
 
 

@@ -22,6 +22,7 @@ from transformer.ui.digits import number
 from transformer.ui.matrix_slices import WINDOW, MatrixSlices
 from transformer.ui.page import first_stack, see_in_walkthrough
 from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import Panels
 from transformer.ui.run_params import WITH_THE_SENTENCE
 from transformer.ui.scene import step_scene
 
@@ -79,7 +80,7 @@ def added(context: PageContext) -> Iterator[Block]:
             MatrixSlices(trace, context.model.vocabulary, name, cell, context.language), columns=False, whole=False
         )
         yield blocks.text(context.say("positions.added_text"))
-        yield blocks.view("panels", "added", panels=scene["panels"], height=260)
+        yield Panels("added", scene.panels, height=260)
         yield cell_explanation.working(context, [cell_explanation.cell_line(context, context.run, name, cell)])
     yield from link_to_positions(context)
 

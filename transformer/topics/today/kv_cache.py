@@ -13,7 +13,8 @@ from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated, number
 from transformer.ui.naming import distinct
 from transformer.ui.page import see_in_walkthrough
-from transformer.ui.panel import Axis, Panel, Payload
+from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import Plotly
 
 FEATURES_SHOWN = 8  # few enough for digits, which can be seen to stay the same from token to token
 OPENING_TURN = 3
@@ -102,7 +103,7 @@ def cost_chart(context: PageContext, writing: Writing) -> Block:
         pd.Index([turn.length for turn in writing.turns], name=say("today.tokens_so_far")),
         [say(f"today.{way}") for way in WAYS],
     )
-    axes: Payload = {"xaxis": {"dtick": 1}, "yaxis": {"rangemode": "tozero"}}
+    axes: Plotly = {"xaxis": {"dtick": 1}, "yaxis": {"rangemode": "tozero"}}
     return figures.curves(
         "cache-cost", say("today.cost"), numbers, say("today.multiplications"), (1, 0), tag="cost", height=270, **axes
     )

@@ -1,8 +1,11 @@
 // The architecture, bottom to top as in the paper. It is the walkthrough's table of contents.
+// @ts-check
+/** @import { DiagramBox, DiagramColumn, Send, Walkthrough } from "../../ui/browser/types" */
 import { button, html, svg } from "../../ui/browser/dom.js";
 
+/** @param {DiagramColumn} column @param {Send} send */
 function column({ title, layer, boxes }, send) {
-  const box = ({ kind, label, steps }) => button(steps[0], label, () => send({ step: steps[0] }), { class: `box ${kind}` });
+  const box = (/** @type {DiagramBox} */ { kind, label, steps }) => button(steps[0], label, () => send({ do: "jump", step: steps[0] }), { class: `box ${kind}` });
   const first = boxes.findIndex((each) => each.layered);
   const inside = boxes.filter((each) => each.layered);
   return html(
@@ -14,10 +17,10 @@ function column({ title, layer, boxes }, send) {
   );
 }
 
-// From the top of the encoder into the decoder's cross-attention, or back.
+/** From the top of the encoder into the decoder's cross-attention, or back. @param {HTMLElement} element @param {boolean} backward */
 function drawMemoryArrow(element, backward) {
   const [from, to] = [".output", ".cross_attention"].map((box) => element.querySelector(box)?.getBoundingClientRect());
-  if (!to) return;
+  if (!from || !to) return;
   const origin = element.getBoundingClientRect();
   const [x, y] = [to.left - origin.left, to.top + to.height / 2 - origin.top];
   const start = `M${from.right - origin.left} ${from.top + from.height / 2 - origin.top}`;
@@ -25,7 +28,8 @@ function drawMemoryArrow(element, backward) {
   element.append(svg("svg", { class: "memory", "aria-hidden": true }, svg("path", { d })));
 }
 
-export function drawDiagram(element, { diagram: columns, backward = false }, send) {
+/** @param {HTMLElement} element @param {Walkthrough} data @param {Send} send */
+export function drawDiagram(element, { diagram: columns, backward }, send) {
   const shape = columns.map(({ layer, boxes }) => [layer, boxes.map((box) => [box.label, box.steps[0]])]).join();
   if (element.dataset.shape !== shape) {
     element.dataset.shape = shape;

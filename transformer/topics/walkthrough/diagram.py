@@ -5,9 +5,9 @@ from itertools import groupby
 
 from transformer.catalogue import phrase
 from transformer.model.config import Config
+from transformer.topics.walkthrough.protocol import DiagramBox, DiagramColumn
 from transformer.trace.address import Address
 from transformer.ui import naming
-from transformer.ui.panel import Payload
 
 _NORM_NAMES = {"layer": "LayerNorm", "batch": "BatchNorm", "rms": "RMSNorm"}
 
@@ -28,7 +28,9 @@ def box_of(address: Address, config: Config) -> str:
     return "masked_attention" if masked else address.sublayer
 
 
-def diagram(steps: Mapping[str, Address], config: Config, current: str, layer: int, language: str) -> list[Payload]:
+def diagram(
+    steps: Mapping[str, Address], config: Config, current: str, layer: int, language: str
+) -> list[DiagramColumn]:
     """A column for each stack, bottom box first. Of the layers, it shows the chosen one."""
     depths = {"encoder": config.encoder_layers, "decoder": config.decoder_layers}
     stacks = [stack for stack, depth in depths.items() if depth]
@@ -42,14 +44,7 @@ def diagram(steps: Mapping[str, Address], config: Config, current: str, layer: i
         for (kind, in_layer), group in groupby(own, lambda name: (box_of(steps[name], config), steps[name].layer)):
             names = list(group)
             label = phrase(f"walkthrough.box_{kind}", language, norm=_NORM_NAMES[config.norm])
-            boxes.append(
-                {"kind": kind, "label": label, "steps": names, "layered": in_layer is not None, "on": current in names}
-            )
-        columns.append(
-            {
-                "title": phrase(f"walkthrough.{stack}", language),
-                "layer": phrase("walkthrough.layer_of", language, layer=shown, count=depths[stack]),
-                "boxes": boxes,
-            }
-        )
+            boxes.append(DiagramBox(kind, label, names, layered=in_layer is not None, on=current in names))
+        caption = phrase("walkthrough.layer_of", language, layer=shown, count=depths[stack])
+        columns.append(DiagramColumn(phrase(f"walkthrough.{stack}", language), caption, boxes))
     return columns

@@ -6,12 +6,13 @@ from transformer.trace.address import attention_step
 from transformer.trace.trace import Trace
 from transformer.ui.candidates import candidate_bars
 from transformer.ui.naming import distinct, labels_along
-from transformer.ui.panel import Axis, Panel, Payload, payloads
+from transformer.ui.panel import Axis, Panel, payloads
+from transformer.ui.protocol import Bars, Fed, Scene
 
 
 def next_word_scene(
     trace: Trace, vocabulary: Vocabulary, position: int, layer: int, head: int, language: str, columns: bool
-) -> Payload:
+) -> Scene:
     def say(key: str, **values: object) -> str:
         return phrase(key, language, **values)
 
@@ -44,20 +45,12 @@ def next_word_scene(
     lesson = "next_word" if probabilities[chosen] == probabilities.max() else "next_word_other"
     if transcript.forced or seen < transcript.given:
         lesson = "next_word_supplied"
-    return {
-        "title": say("steps.next_word_title"),
-        "text": say(f"steps.{lesson}_text"),
-        "turns": True,
-        "fed": {
-            "labels": distinct(transcript.target.labels),
-            "position": position,
-            "next": transcript.following.labels[position],
-        },
-        "panels": payloads([panel.transposed() if columns else panel for panel in (mask, looks)]),
-        "candidates": {
-            "title": say("steps.likeliest"),
-            "bars": candidate_bars(probabilities, chosen, vocabulary, trace.target_ids[:seen]),
-            "series": [say("browser.probability")],
-            "limit": 1,
-        },
-    }
+    bars = candidate_bars(probabilities, chosen, vocabulary, trace.target_ids[:seen])
+    return Scene(
+        title=say("steps.next_word_title"),
+        text=say(f"steps.{lesson}_text"),
+        turns=True,
+        fed=Fed(distinct(transcript.target.labels), position, transcript.following.labels[position]),
+        panels=payloads([panel.transposed() if columns else panel for panel in (mask, looks)]),
+        candidates=Bars("candidates", say("steps.likeliest"), [say("browser.probability")], bars, limit=1),
+    )

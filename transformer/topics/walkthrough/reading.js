@@ -1,16 +1,14 @@
 // One readable thing beside a step's picture: a few tokens with their numbers. See reading.py for its data.
 // @ts-check
-/** @import { Action } from "../../ui/browser/types" */
+/** @import { Reading, ReadingEntry, Send } from "../../ui/browser/types" */
 import { button, html } from "../../ui/browser/dom.js";
 import { precise, printed } from "../../ui/browser/numbers.js";
 
-/** @typedef {{ label: string, value?: number, action: Action, picked?: boolean }} Entry */
-
-/** @param {{ text: string, entries: Entry[] }} data @param {(action: Action) => void} send */
+/** @param {Reading} data @param {Send} send */
 export function reading({ text, entries }, send) {
-  const entry = (/** @type {Entry} */ { label, value, action, picked }, /** @type {number} */ at) => button(
-    `finding-${at}`, [html("bdi", {}, label), value !== undefined && html("small", {}, Math.abs(value) < 0.005 ? precise(value) : printed(value))], () => send(action),
-    { "aria-pressed": String(Boolean(picked)), style: `--share: ${100 * Math.max(value ?? 0, 0)}%` },
+  const entry = (/** @type {ReadingEntry} */ { label, value, action, picked }, /** @type {number} */ at) => button(
+    `finding-${at}`, [html("bdi", {}, label), value !== null && html("small", {}, Math.abs(value) < 0.005 ? precise(value) : printed(value))], () => send(action),
+    { "aria-pressed": String(picked), style: `--share: ${100 * Math.max(value ?? 0, 0)}%` },
   );
   return html("div", { class: "reading chips row" }, html("span", {}, text), entries.map(entry));
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from transformer.analysis import neighbours
 from transformer.analysis.heads import STARING, end_stare, most_staring
 from transformer.catalogue import phrase
+from transformer.topics.walkthrough.protocol import ChooseHead, PickFinding
 from transformer.trace.address import Head
 from transformer.trace.arithmetic import Expression, Index, total
 from transformer.trace.operations.base import Reader
@@ -15,7 +16,7 @@ from transformer.ui import naming
 from transformer.ui.candidates import guess_in_digits
 from transformer.ui.digits import Writer, isolated
 from transformer.ui.matrix_slices import MatrixSlices
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import PickCell, Reading, ReadingEntry, WrittenLine
 
 SHOWN = 4
 _GUESSED_FROM = ("input", "residual", "norm_output", "stack_output")
@@ -24,34 +25,32 @@ _GUESSED_FROM = ("input", "residual", "norm_output", "stack_output")
 class Finding(NamedTuple):
     label: str
     value: float
-    arithmetic: Callable[[Writer], list[Payload]]
+    arithmetic: Callable[[Writer], list[WrittenLine]]
 
 
-def with_reading(scene: Payload, slices: MatrixSlices, picked: int | None, whole: bool) -> Payload:
-    """The arithmetic of a picked finding takes the place of the cell's."""
+def step_reading(slices: MatrixSlices, picked: int | None, whole: bool) -> tuple[Reading | None, list[WrittenLine]]:
+    """With the arithmetic of the picked finding, if there is one."""
     role = slices.trace.address(slices.name).role
     if role == "weights":
-        return scene | _of_head(slices, picked is not None, whole)
+        return _of_head(slices, picked is not None, whole)
     if role == "scores":
-        return scene | {"reading": _highest_score(slices)}
+        return _highest_score(slices), []
     if role == "activation" and slices.trace.address(slices.name).sublayer == "feed_forward":
-        return scene | {"reading": _active_features(slices)}
+        return _active_features(slices), []
     if slices.axes[-1:] != ("feature",) or slices.axes[-2] not in naming.TOKEN_AXES:
-        return scene
+        return None, []
     labels = naming.distinct(slices.trace.tokens_along(slices.name, slices.axes[-2]).labels)
     if len(labels) != slices.trace[slices.name].shape[-2]:  # BatchNorm's statistics belong to no token
-        return scene
+        return None, []
     kind, findings = _findings(slices, labels)
     if not findings:
-        return scene
+        return None, []
+    lines = []
     if picked is not None and 0 <= picked < len(findings):
-        scene = scene | {"arithmetic": findings[picked].arithmetic(Writer(slices.trace, slices.language, whole))}
+        lines = findings[picked].arithmetic(Writer(slices.trace, slices.language, whole))
     text = phrase(f"meaning.reading_{kind}", slices.language, token=isolated(labels[slices.cell[-2]]))
-    entries = [
-        {"label": each.label, "value": each.value, "action": {"finding": at}, "picked": at == picked}
-        for at, each in enumerate(findings)
-    ]
-    return scene | {"reading": {"text": text, "entries": entries}}
+    entries = [ReadingEntry(each.label, each.value, PickFinding(at), at == picked) for at, each in enumerate(findings)]
+    return Reading(text, entries), lines
 
 
 def _findings(slices: MatrixSlices, labels: list[str]) -> tuple[str, list[Finding]]:
@@ -97,13 +96,13 @@ def _is_on_the_stream(trace: Trace, name: str) -> bool:
     return "logits" in trace and (name in trace.stream("decoder") or name == "decoder.output")
 
 
-def cell_entry(slices: MatrixSlices, label: str, cell: Index) -> Payload:
+def cell_entry(slices: MatrixSlices, label: str, cell: Index) -> ReadingEntry:
     """A button that selects a cell of the step."""
     value = slices.trace[slices.name][cell].nan_to_num().item()
-    return {"label": label, "value": value, "action": {"name": slices.name, "index": list(cell)}}
+    return ReadingEntry(label, value, PickCell(slices.name, cell))
 
 
-def ranked_keys(slices: MatrixSlices, highest: bool) -> list[Payload]:
+def ranked_keys(slices: MatrixSlices, highest: bool) -> list[ReadingEntry]:
     """The selected query's first two keys, of those that the mask lets it see."""
     trace, row = slices.trace, slices.cell[:3]
     labels = naming.distinct(trace.tokens_along(slices.name, "key").labels)
@@ -112,15 +111,15 @@ def ranked_keys(slices: MatrixSlices, highest: bool) -> list[Payload]:
     return [cell_entry(slices, labels[key], (*row, key)) for key in order[~hidden[order]][:2].tolist()]
 
 
-def _highest_score(slices: MatrixSlices) -> Payload:
+def _highest_score(slices: MatrixSlices) -> Reading:
     queries, keys = (naming.labels_along(slices.trace, slices.name, axis) for axis in ("query", "key"))
     query, key = divmod(int(slices.trace[slices.name][slices.cell[:2]].nan_to_num().argmax()), len(keys))
     label = f"{isolated(queries[query])} · {isolated(keys[key])}"
     entry = cell_entry(slices, label, (*slices.cell[:2], query, key))
-    return {"text": phrase("steps.highest_score", slices.language), "entries": [entry]}
+    return Reading(phrase("steps.highest_score", slices.language), [entry])
 
 
-def _active_features(slices: MatrixSlices) -> Payload:
+def _active_features(slices: MatrixSlices) -> Reading:
     """Few are, so it says why the picture is pale, and leads to the cells that are not."""
     row, language = slices.cell[:2], slices.language
     token = naming.distinct(slices.trace.tokens_along(slices.name, "token").labels)[row[1]]
@@ -131,10 +130,10 @@ def _active_features(slices: MatrixSlices) -> Payload:
         for feature in values.topk(min(SHOWN, count)).indices.tolist()
     ]
     text = phrase("steps.active_features", language, token=isolated(token), total=len(values), count=count)
-    return {"text": text, "entries": entries}
+    return Reading(text, entries)
 
 
-def _of_head(slices: MatrixSlices, shows_total: bool, whole: bool) -> Payload:
+def _of_head(slices: MatrixSlices, shows_total: bool, whole: bool) -> tuple[Reading, list[WrittenLine]]:
     """Where the selected query looks, or that the head stares at an end token; and the total of the query's weights."""
     trace, address, language = slices.trace, slices.trace.address(slices.name), slices.language
     kind = address.attention_kind
@@ -148,11 +147,9 @@ def _of_head(slices: MatrixSlices, shows_total: bool, whole: bool) -> Payload:
 
     summed = total(Reader(trace.name_of).along(trace[slices.name], *slices.cell[:3], None))
     label, value = phrase("steps.total_weight", language, token=query), trace[slices.name][slices.cell[:3]].nansum()
-    entries.append({"label": label, "value": value.item(), "action": {"finding": len(entries)}, "picked": shows_total})
+    entries.append(ReadingEntry(label, value.item(), PickFinding(len(entries)), shows_total))
     if weight <= STARING and (other := most_staring(trace, kind)):
         label = phrase("meaning.show_staring", language, token=isolated(keys[end_stare(trace, other)[0]]))
-        entries.append({"label": label, "action": {"layer": other.layer, "head": other.head}})
-    shown: Payload = {"reading": {"text": text, "entries": entries}}
-    if shows_total:
-        shown["arithmetic"] = [Writer(trace, language, whole).line(f"Σ Â[{query}]", summed)]
-    return shown
+        entries.append(ReadingEntry(label, None, ChooseHead(other.layer, other.head)))
+    lines = [Writer(trace, language, whole).line(f"Σ Â[{query}]", summed)] if shows_total else []
+    return Reading(text, entries), lines

@@ -4,11 +4,12 @@ from transformer.catalogue import phrase
 from transformer.text.vocabulary import Vocabulary
 from transformer.topics.walkthrough import claims
 from transformer.topics.walkthrough.next_word import next_word_scene
-from transformer.topics.walkthrough.reading import with_reading
+from transformer.topics.walkthrough.protocol import Offers, Sibling, Walkthrough
+from transformer.topics.walkthrough.reading import step_reading
 from transformer.topics.walkthrough.walk import Walk
 from transformer.ui import blocks, naming
 from transformer.ui.matrix_slices import MatrixSlices
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Link, Scene
 from transformer.ui.scene import parameter_scene, step_scene
 
 # Where a stop of the tour leads: the question that is answered there, its page, and its part.
@@ -27,7 +28,7 @@ EXPERIMENTS = {
 }
 
 
-def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
+def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Walkthrough:
     place, trace = walk.place, walk.trace
     if place.parameter:
         slices = MatrixSlices(trace, vocabulary, place.parameter, walk.cell, language)
@@ -38,11 +39,12 @@ def screen(walk: Walk, vocabulary: Vocabulary, language: str) -> Payload:
     else:
         slices = MatrixSlices(trace, vocabulary, place.step, walk.cell, language)
         scene = step_scene(slices, place.columns, place.whole, walk.lesson(place.step))
-        scene = with_reading(scene, slices, place.finding, place.whole)
+        scene.reading, of_finding = step_reading(slices, place.finding, place.whole)
+        scene.arithmetic = of_finding or scene.arithmetic
     return around(scene, walk, language)
 
 
-def around(scene: Payload, walk: Walk, language: str) -> Payload:
+def around(scene: Scene, walk: Walk, language: str) -> Walkthrough:
     """The scene, with the diagram and the toolbar."""
     place, trace, route = walk.place, walk.trace, walk.route()
     head, heads, by_head = place.focus["head"], walk.config.heads, place.step == naming.NEXT_WORD
@@ -50,42 +52,40 @@ def around(scene: Payload, walk: Walk, language: str) -> Payload:
         head, heads = walk.cell[1], trace[place.step].shape[1]  # keys and values may have fewer heads than queries
     stop = walk.stops().get(place.step) if place.touring and not place.parameter else None
     columns = walk.boxes(language)
-    siblings = [name for column in columns for box in column["boxes"] if box["on"] for name in box["steps"]]
+    siblings = [name for column in columns for box in column.boxes if box.on for name in box.steps]
     back = place.trail[-1][0] if place.trail else place.step if place.parameter else ""
     last_token = place.step != naming.NEXT_WORD or place.written == len(trace.target_ids) - 1
     if claims.is_edited(walk):
-        scene = scene | {"text": claims.sentences([scene["text"], phrase("steps.as_if_unedited", language)], language)}
+        scene.text = claims.sentences([scene.text, phrase("steps.as_if_unedited", language)], language)
     by_layer = not place.parameter and (walk.address.layer is not None or place.step == naming.NEXT_WORD)
-    return {
-        "scene": scene,
-        "offers": {  # only the controls that change this screen
-            "layer": by_layer and walk.layers > 1,
-            "head": (by_head or scene.get("readsHead", False)) and heads > 1,
-            "notation": scene["turns"],
-        },
-        "step": place.parameter or place.step,
-        "whereabouts": (place.parameter or place.step)
+    return Walkthrough(
+        scene=scene,
+        offers=Offers(
+            layer=by_layer and walk.layers > 1, head=(by_head or scene.reads_head) and heads > 1, notation=scene.turns
+        ),
+        step=place.parameter or place.step,
+        whereabouts=(place.parameter or place.step)
         + (f" · {phrase('browser.head_number', language, number=head)}" if by_head else ""),
-        "attempt": claims.suggestion(stop, walk, language) if stop else "",
-        "experiment": _experiment(stop, language),
-        "diagram": columns,
-        "siblings": [
-            {"step": name, "label": walk.label(name, language), "role": naming.colour(trace, name)}
+        attempt=claims.suggestion(stop, walk, language) if stop else "",
+        experiment=_experiment(stop, language),
+        diagram=columns,
+        siblings=[
+            Sibling(name, walk.label(name, language), naming.colour(trace, name))
             for name in filter(walk.is_listed, siblings)
         ],
-        "route": route if place.code and not place.touring else [_listed(walk, name, language) for name in route],
-        "position": walk.position(),
-        "atEnd": place.step == route[-1] and last_token,
-        "layer": walk.layer,
-        "layers": walk.layers,
-        "head": head,
-        "heads": heads,
-        "touring": place.touring,
-        "columns": place.columns,
-        "code": place.code,
-        "whole": place.whole,
-        "back": walk.title(back, language) if back in walk.order and not place.code else back,
-    }
+        route=route if place.code and not place.touring else [_listed(walk, name, language) for name in route],
+        position=walk.position(),
+        at_end=place.step == route[-1] and last_token,
+        layer=walk.layer,
+        layers=walk.layers,
+        head=head,
+        heads=heads,
+        touring=place.touring,
+        columns=place.columns,
+        code=place.code,
+        whole=place.whole,
+        back=walk.title(back, language) if back in walk.order and not place.code else back,
+    )
 
 
 def _listed(walk: Walk, name: str, language: str) -> str:
@@ -97,7 +97,7 @@ def _listed(walk: Walk, name: str, language: str) -> str:
     return f"{phrase(f'walkthrough.{address.stack}', language)}{layer} · {title}"
 
 
-def _experiment(stop: str | None, language: str) -> Payload | None:
+def _experiment(stop: str | None, language: str) -> Link | None:
     if stop not in EXPERIMENTS:
         return None
     question, page, part = EXPERIMENTS[stop]

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from torch import nn
 
+from transformer.topics.walkthrough.protocol import Move, Walkthrough
 from transformer.topics.walkthrough.screen import screen
 from transformer.topics.walkthrough.walk import LONGEST_TRAIL, Place, Walk
 from transformer.trace.address import gradient_of
 from transformer.trace.trace import Trace
-from transformer.ui import blocks, naming
+from transformer.ui import naming
 from transformer.ui.context import PageContext
 from transformer.ui.page import link_to
-from transformer.ui.panel import Payload
 from transformer.ui.url_state import UrlState, whole_number, written
 
 FOCUS = ("token", "key", "feature", "vocabulary", "row", "column")
 
 
-def walkthrough(context: PageContext) -> Iterator[blocks.Block]:
+def walkthrough(context: PageContext) -> Iterator[Walkthrough]:
     walk = walked(context, "walkthrough", Walk, context.trace, Place())
     yield block(context, "walkthrough", walk, screen(walk, context.model.vocabulary, context.language))
 
@@ -29,17 +29,17 @@ def walked(context: PageContext, key: str, kind: type[Walk], trace: Trace, usual
     for action in context.actions_to(key):
         walk.act(action)
     write_place(walk, context.params)
-    context.prefetch += [{"to": key, "move": by} for by in (1, -1)]
+    context.prefetch += [Move(by, to=key) for by in (1, -1)]
     return walk
 
 
-def block(context: PageContext, key: str, walk: Walk, data: Payload) -> blocks.Block:
-    """A weight leads on to its gradient."""
-    name, onward = walk.place.parameter, None
-    if isinstance(walk.trace.parameters.get(name), nn.Parameter):
+def block(context: PageContext, key: str, walk: Walk, shown: Walkthrough) -> Walkthrough:
+    """A screen as the app shows it, where a weight leads on to its gradient."""
+    shown.key, shown.pencil = key, not context.model.trained
+    if isinstance(walk.trace.parameters.get(name := walk.place.parameter), nn.Parameter):
         label = context.say("steps.to_gradient")
-        onward = link_to("learning", label, context.run, step=gradient_of(name), cell=walk.cell, tour=False)
-    return blocks.view("walkthrough", key, **data, pencil=not context.model.trained, onward=onward)
+        shown.onward = link_to("learning", label, context.run, step=gradient_of(name), cell=walk.cell, tour=False)
+    return shown
 
 
 def read_place(context: PageContext, kind: type[Walk], trace: Trace, usual: Place) -> Walk:
@@ -60,7 +60,7 @@ def read_place(context: PageContext, kind: type[Walk], trace: Trace, usual: Plac
     place.touring = params.flag("tour", bool(place.parameter) or place.step in walk.stops())
 
     if (layer := params.number("layer", 0, walk.layers - 1, walk.layer)) != walk.layer and not place.parameter:
-        walk.act({"layer": layer})
+        walk.choose(layer=layer)
     place.focus["head"] = params.number("head", 0, walk.config.heads - 1)
     if place.touring and not place.parameter and "head" not in params and "cell" not in params:
         walk.show_clearest_head(in_any_layer=walk.address.layer is None and "layer" not in params)

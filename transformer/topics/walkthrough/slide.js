@@ -1,5 +1,6 @@
 // One step of the walkthrough as a 16:9 slide: its title, formula, matrices and arithmetic.
 // @ts-check
+/** @import { Walkthrough } from "../../ui/browser/types" */
 import { barsDrawing } from "../../ui/browser/bars.js";
 import { svg, textWidth, typeset } from "../../ui/browser/dom.js";
 import { creditLine } from "../../ui/browser/downloads.js";
@@ -12,7 +13,7 @@ const ROOM = WIDTH - 2 * MARGIN;
 /** @param {string[]} lines @param {number} y @param {number} size */
 const paragraph = (lines, y, size, more = {}) => lines.map((line, at) => svg("text", { x: MARGIN, y: y + 1.35 * size * at, "font-size": size, ...more }, line));
 
-/** The matrices side by side, shrunk or enlarged to fill their room. @param {any} data @param {number} top @param {number} height */
+/** The matrices side by side, shrunk or enlarged to fill their room. @param {Walkthrough} data @param {number} top @param {number} height */
 function working({ scene, pencil }, top, height) {
   const stacks = linkedMatrices(arranged(scene.panels, { width: 1100 - (scene.candidates ? 300 : 0), height: 260, keepDigits: pencil }));
   const columns = stacks.map((stack) => (typeof stack === "string" ? stack : stack.map((each) => each.forPaper())));
@@ -36,18 +37,18 @@ function working({ scene, pencil }, top, height) {
   return svg("g", { transform: `translate(${(WIDTH - scale * x) / 2} ${top}) scale(${scale})` }, parts);
 }
 
-/** @param {any} data The walkthrough's. */
+/** @param {Walkthrough} data */
 export function slide(data) {
-  const { title, text, formula = [], arithmetic = [] } = data.scene;
+  const { title, text, formula, arithmetic } = data.scene;
   const lesson = wrapped(text, 18, ROOM, 2);
-  const sums = arithmetic.flatMap((/** @type {any} */ { subject, pieces, value }) => {
-    const digits = pieces.map((/** @type {any} */ each) => (each.token ? `${each.text}〔${each.token}〕` : each.text ?? each)).join("");
+  const sums = arithmetic.flatMap(({ subject, pieces, value }) => {
+    const digits = pieces.map((each) => (typeof each === "string" ? each : each.token ? `${each.text}〔${each.token}〕` : each.text)).join("");
     const lines = wrapped([subject, digits].filter(Boolean).join(" = "), 18, ROOM - 110, 3);
     return [...lines.slice(0, -1), `${lines.at(-1)} = ${value}`];
   });
   const formulaAt = 104 + 24 * lesson.length + 14;
   const [top, sumsAt] = [formulaAt + (formula.length ? 22 : -10), HEIGHT - 34 - 24 * sums.length];
-  const symbols = formula.map((/** @type {string[]} */ [part, role]) => svg("tspan", { fill: role && `var(--${role})` || null }, typeset(part.replaceAll(" ", "\u00a0"), true)));
+  const symbols = formula.map(([part, role]) => svg("tspan", { fill: role && `var(--${role})` || null }, typeset(part.replaceAll(" ", "\u00a0"), true)));
   const content = svg(
     "svg", {},
     paragraph([title], 64, 30, { "font-weight": 700 }), paragraph(lesson, 100, 18),

@@ -6,11 +6,22 @@ from transformer.analysis.heads import clearest_head
 from transformer.catalogue import phrase
 from transformer.model.config import Config
 from transformer.topics.walkthrough.diagram import diagram
+from transformer.topics.walkthrough.protocol import (
+    ChooseHead,
+    ChooseWritten,
+    DiagramColumn,
+    GoBack,
+    Jump,
+    Move,
+    PickFinding,
+    Seek,
+    Toggle,
+)
 from transformer.trace.address import Address
 from transformer.trace.arithmetic import Index
 from transformer.trace.trace import Trace
 from transformer.ui import naming
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Action, PickCell, ToggleWhole
 
 LONGEST_TRAIL = 200
 
@@ -90,7 +101,7 @@ class Walk:
         """Whether it has a button among the steps of its box."""
         return True
 
-    def boxes(self, language: str) -> list[Payload]:
+    def boxes(self, language: str) -> list[DiagramColumn]:
         return diagram(self.addresses, self.config, self.place.step, self.place.layer, language)
 
     def holds(self, name: str, cell: Index) -> bool:
@@ -201,7 +212,7 @@ class Walk:
     def show_clearest_head(self, in_any_layer: bool = True) -> None:
         if kind := self.attention_kind(self.address):
             found = clearest_head(self.trace, kind, None if in_any_layer else self.layer)
-            self.act({"layer": found.layer, "head": found.head})
+            self.choose(found.layer, found.head)
 
     def move(self, by: int) -> None:
         """At the last stop, it moves through the decoder's tokens first."""
@@ -220,32 +231,35 @@ class Walk:
                 self.place.trail = [*self.place.trail[1 - LONGEST_TRAIL :], (current, self.cell)]
             self.go(name, cell)
 
-    def act(self, action: Payload) -> None:
+    def choose(self, layer: int | None = None, head: int | None = None) -> None:
+        if layer is not None and 0 <= layer < self.layers:
+            self.place.layer = layer
+            self.go(self.in_layer(layer))
+        if head is not None and 0 <= head < self.config.heads:
+            self.place.focus["head"] = head
+
+    def act(self, action: Action) -> None:
         place = self.place
         match action:
-            case {"move": int(by)}:
+            case Move(by):
                 self.move(by)
-            case {"seek": int(position)} if 0 <= position < len(self.route()):
+            case Seek(position) if 0 <= position < len(self.route()):
                 self.arrive(self.route()[position])
-            case {"step": str(name)} if name in self.order:
+            case Jump(name) if name in self.order:
                 self.jump(name)
-            case {"name": str(name), "index": list(cell)}:
-                self.follow(name, tuple(cell), action.get("history", False))
-            case {"back": _} if place.trail:
+            case PickCell(name, cell, history):
+                self.follow(name, tuple(cell), history)
+            case GoBack() if place.trail:
                 self.go(*place.trail.pop())
-            case {"back": _}:  # from a parameter that a link opened
+            case GoBack():  # from a parameter that a link opened
                 self.go(place.step)
-            case {"finding": int(finding)}:
+            case PickFinding(finding):
                 place.finding = finding
-            case {"layer": layer, "head": head}:
-                self.act({"layer": layer})
-                self.act({"head": head})
-            case {"layer": int(layer)} if 0 <= layer < self.layers:
-                place.layer = layer
-                self.go(self.in_layer(layer))
-            case {"head": int(head)} if 0 <= head < self.config.heads:
-                place.focus["head"] = head
-            case {"written": int(position)} if 0 <= position < len(self.trace.target_ids):
+            case ChooseHead(layer, head):
+                self.choose(layer, head)
+            case ChooseWritten(position) if 0 <= position < len(self.trace.target_ids):
                 place.written = position
-            case {"switch": "touring" | "columns" | "code" | "whole" as switch}:
-                setattr(place, switch, not getattr(place, switch))
+            case ToggleWhole():
+                place.whole = not place.whole
+            case Toggle(setting):
+                setattr(place, setting, not getattr(place, setting))

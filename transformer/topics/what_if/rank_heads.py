@@ -15,6 +15,7 @@ from transformer.ui.caveats import removal_caveat
 from transformer.ui.context import PageContext
 from transformer.ui.digits import number
 from transformer.ui.page import head_label, on_the_same_tokens, see_in_walkthrough
+from transformer.ui.protocol import Bars
 from transformer.ui.sweeping import swept
 
 LEAST_HARM = 0.001  # a smaller rise in the loss supports no conclusion
@@ -43,12 +44,11 @@ def ranking(context: PageContext, effects: list[lab.HeadEffect]) -> Iterator[Blo
         if picked is not None:
             lines.extend(ARITHMETIC[measure](context, ranked[picked].head))
         entries = [
-            {"label": head_label(context, each.head), "values": [getattr(each, measure)]}
-            | cell_explanation.bar(measure, at, picked)
+            cell_explanation.bar(head_label(context, each.head), [getattr(each, measure)], measure, at, picked)
             for at, each in enumerate(ranked)
         ]
         title, unit = say(f"what_if.{measure}"), say(f"what_if.{measure}_unit")
-        return blocks.bars(f"heads-{measure}", title, [unit], entries, pickable=True, **scale)
+        return Bars(f"heads-{measure}", title, [unit], entries, **scale)
 
     yield blocks.text(finding(context, ranked), "notice")
     yield blocks.columns(bars("harm", signed=True), bars("sharpness", limit=1))

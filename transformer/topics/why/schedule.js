@@ -1,16 +1,19 @@
 // An animation of when each output can be computed: one row for each kind of layer, one tick for each wait.
+// @ts-check
+/** @import { Schedule } from "../../ui/browser/types" */
 import { button, html } from "../../ui/browser/dom.js";
 import { say } from "../../ui/browser/words.js";
 
 const TICK = 600;
 
+/** @type {import("../../ui/browser/pictures.js").View<Schedule>} */
 export function schedule(root) {
-  let timer;
+  let timer = 0;
   return ({ labels, rows }) => {
     const last = Math.max(...rows.flatMap((row) => row.ticks));
     const clock = html("b");
     const lanes = rows.map((row) => labels.map((label, at) => html("span", { "data-tick": row.ticks[at] }, label, html("small", {}, String(row.ticks[at])))));
-    const show = (tick) => {
+    const show = (/** @type {number} */ tick) => {
       clock.textContent = say("tick", { tick, last });
       for (const token of lanes.flat()) token.className = token.dataset.tick <= tick ? "done" : "";
     };

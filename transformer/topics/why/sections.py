@@ -9,12 +9,14 @@ from torch import Tensor
 
 from transformer.analysis import reach as lab
 from transformer.topics.why import scaling_math
+from transformer.topics.why.protocol import Lane, Schedule
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, controls, figures
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
 from transformer.ui.page import first_stack, see_in_walkthrough
 from transformer.ui.panel import Axis, Panel
+from transformer.ui.protocol import Bar, Bars
 
 LENGTHS = (16, 32, 64, 128, 256, 512, 1024, 2048)
 LOGARITHMIC: dict[str, Any] = {
@@ -61,9 +63,9 @@ def reach(context: PageContext) -> Iterator[Block]:
 def waiting(context: PageContext) -> Iterator[Block]:
     say, labels = context.say, context.trace.source_tokens or context.trace.target_tokens
     ticks = {"rnn": list(range(1, len(labels) + 1)), "cnn": [1] * len(labels), "attention": [1] * len(labels)}
-    rows = [{"name": say(f"why.{name}"), "ticks": each} for name, each in ticks.items()]
+    rows = [Lane(say(f"why.{name}"), each) for name, each in ticks.items()]
     yield blocks.text(say("why.waiting_text", count=len(labels)))
-    yield blocks.view("schedule", "schedule", labels=labels, rows=rows)
+    yield Schedule("schedule", labels, rows)
 
     lengths = pd.Index(LENGTHS, name=say("why.length"))
     counts = pd.DataFrame({say("why.score_count"): lengths**2, say("why.step_count"): lengths}, index=lengths)
@@ -97,7 +99,7 @@ def root_d(context: PageContext) -> Iterator[Block]:
         )
 
     entries = [
-        {"label": f"{say('browser.key')} {key}", "values": [each.weights[key].item() for each in outcomes[d]]}
+        Bar(f"{say('browser.key')} {key}", [each.weights[key].item() for each in outcomes[d]])
         for key in range(scaling_math.KEYS)
     ]
     yield blocks.row(slider)
@@ -105,7 +107,7 @@ def root_d(context: PageContext) -> Iterator[Block]:
     moral = say("why.root_stalls") if plain.gradient < scaled.gradient / 2 else ""
     yield blocks.text(f"{say('why.root_text', d=d, plain=plain, scaled=scaled)} {moral}".strip())
     yield blocks.columns(
-        blocks.bars("root-weights", say("why.one_softmax"), series, entries, limit=1),
+        Bars("root-weights", say("why.one_softmax"), series, entries, limit=1),
         against_d("spread"),
         against_d("gradient"),
     )

@@ -1,8 +1,11 @@
 // Horizontal bars with their values, one or two to a label. A bar can be picked.
+// @ts-check
+/** @import { Bar, Bars } from "./types" */
 import { drawing, pressable, svg, textWidth } from "./dom.js";
 import { downloadable, tableLabel } from "./downloads.js";
 import { NEGATIVE, POSITIVE, WEIGHT, largestFinite, printed, rgba } from "./numbers.js";
 
+/** @param {Bars} block @param {number} width @param {(bar: Bar) => void} [onPick] */
 export function barsDrawing({ title, bars: entries, series, limit, signed }, width, onPick) {
   const thickness = series.length > 1 ? 13 : 18;
   const pitch = series.length * thickness + 8;
@@ -13,11 +16,11 @@ export function barsDrawing({ title, bars: entries, series, limit, signed }, wid
   const below = -Math.min(0, ...values.filter(Number.isFinite));
   const scale = (width - left - 50) / (below + (limit ?? largestFinite(values)));
   const zero = left + below * scale;
-  const fill = (value, which) => (which < series.length - 1 ? "#8889" : rgba(!signed ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE));
+  const fill = (/** @type {number} */ value, /** @type {number} */ which) => (which < series.length - 1 ? "#8889" : rgba(!signed ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE));
 
   const rows = entries.map((entry, at) => {
     const lengths = entry.values.map((value) => Math.max(1, Math.abs(value) * scale));
-    const action = onPick ? pressable(`bar-${at}`, `${entry.label}: ${entry.values.map((value) => printed(value, 3))}`, () => onPick(entry.id)) : {};
+    const action = onPick ? pressable(`bar-${at}`, `${entry.label}: ${entry.values.map((value) => printed(value, 3))}`, () => onPick(entry)) : {};
     return svg(
       "g", { class: "bar", transform: `translate(0 ${top + at * pitch})`, ...action },
       svg("rect", { class: entry.picked ? "backdrop picked" : "backdrop", y: -3, width, height: pitch - 2, rx: 4, fill: "transparent" }),
@@ -36,6 +39,7 @@ export function barsDrawing({ title, bars: entries, series, limit, signed }, wid
   );
 }
 
+/** @param {Bars} data @param {number} width @param {(bar: Bar) => void} [onPick] */
 export function bars(data, width, onPick) {
   const { title, bars: entries, series } = data;
   return downloadable(barsDrawing(data, width, onPick), title, () => [["", ...series], ...entries.map((entry, at) => [tableLabel(at, entry.label), ...entry.values])]);

@@ -1,12 +1,12 @@
-// Draws a list of blocks, and keeps each one's element from screen to screen. See ui/blocks.py for their data.
+// Draws a list of blocks, and keeps each one's element from screen to screen. See ui/protocol.py for their data.
 // @ts-check
-/** @import { App, Block, Drawn } from "./types" */
+/** @import { App, Block, Drawer, Drawn, Group, Popover } from "./types" */
 import { CONTROLS } from "./controls.js";
 import { html, opensBelow } from "./dom.js";
 import { PICTURES } from "./pictures.js";
 import { PROSE } from "./prose.js";
 
-/** @param {App} app @returns {Drawn} */
+/** @param {App} app @returns {Drawn<Group>} */
 function group(app) {
   const element = html("div");
   const drawChildren = blockList(element, app);
@@ -14,13 +14,13 @@ function group(app) {
     element,
     update({ style, widths, children }) {
       element.className = `group ${style}`;
-      if (widths) element.style.setProperty("--widths", widths.map((/** @type {number} */ each) => `minmax(0, ${each}fr)`).join(" "));
+      if (widths.length > 0) element.style.setProperty("--widths", widths.map((each) => `minmax(0, ${each}fr)`).join(" "));
       return drawChildren(children);
     },
   };
 }
 
-/** A button that opens its children over the page. @param {App} app @returns {Drawn} */
+/** A button that opens its children over the page. @param {App} app @returns {Drawn<Popover>} */
 function popover(app) {
   const [opener, content] = [html("button", { type: "button", class: "opener" }), html("div", { class: "group", popover: "" })];
   const drawChildren = blockList(content, app);
@@ -38,7 +38,6 @@ function popover(app) {
   };
 }
 
-/** @type {Record<string, (app: App, first: Block) => Drawn>} */
 export const SHARED = { group, popover, ...PROSE, ...CONTROLS, ...PICTURES };
 
 /** @param {HTMLElement} parent @param {App} app */
@@ -51,10 +50,11 @@ export function blockList(parent, app) {
     /** @type {typeof known} */
     const next = new Map();
     for (const block of blocks) {
-      let id = `${block.kind} ${block.key ?? ""}`;
+      const key = "key" in block ? block.key : "";
+      let id = `${block.kind} ${key}`;
       while (next.has(id)) id += "+";
-      const drawn = known.get(id) ?? app.kinds[block.kind](app, block);
-      if (block.key && !known.has(id)) drawn.element.dataset.key = block.key;
+      const drawn = known.get(id) ?? /** @type {Drawer<Block>} */ (app.kinds[block.kind])(app, block);
+      if (key && !known.has(id)) drawn.element.dataset.key = key;
       next.set(id, drawn);
     }
     for (const [id, { element }] of known) if (!next.has(id)) element.remove();

@@ -1,13 +1,13 @@
 // Saving a picture as SVG or PNG, or its numbers as CSV.
 // @ts-check
-/** @import { Table } from "./types" */
+/** @import { Credit, Table } from "./types" */
 import { button, html } from "./dom.js";
 import { legible, onPaper } from "./paper.js";
 import { say } from "./words.js";
 
 let source = { model: "", sentence: "" };
 
-/** Says whose numbers the pictures show, for their titles and file names. @param {typeof source} about */
+/** Says whose numbers the pictures show, for their titles and file names. @param {Credit} about */
 export function credit(about) {
   source = about;
 }

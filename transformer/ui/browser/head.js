@@ -1,6 +1,6 @@
 // One opened head: as a matrix, as lines between tokens, and the numbers behind one token's row.
 // @ts-check
-/** @import { Axis, HeadMap, Panel, Table } from "./types" */
+/** @import { AttentionKind, Axis, HeadMap, MapLayout, Panel, Table } from "./types" */
 import { drawing, pressable, range, svg, textWidth } from "./dom.js";
 import { downloadable } from "./downloads.js";
 import { WEIGHT, floatsOf, printed, rgba } from "./numbers.js";
@@ -11,11 +11,9 @@ const MOST_LINES = 1500;
 /** @param {string} name @param {number[]} indices @param {string[] | null} labels @param {number | null} dimension @returns {Axis} */
 const axisOf = (name, indices, labels, dimension) => ({ name, indices, total: indices.length, labels: labels && indices.map((at) => labels[at]), dimension });
 
-/** @typedef {{ label: string, tokens: number[] }} Entry A row or a column: one token, or the pieces of a word. */
-
 /**
  * One head's weights in a layout; see topics/attention/layout.py. A row or a column goes by its first token's position.
- * @param {{ rows: Entry[], columns: Entry[] }} layout @param {any} kind @param {{ weights: string }} numbers
+ * @param {MapLayout} layout @param {AttentionKind} kind @param {Record<string, string>} numbers
  * @returns {HeadMap & { queryAxis: string }}
  */
 export function mapOf(layout, kind, numbers) {
@@ -89,7 +87,7 @@ export function lines(map, token, [width, height], onPick, name, table) {
 /**
  * The recorded numbers that lead from one token's query to its output. A click reports the part, and a row and column of it.
  * @param {{ queries: string[], keys: string[] }} labels @param {Record<string, string>} numbers @param {number} token @param {string} caption
- * @param {{ part: string, cell: number[] } | undefined} picked
+ * @param {{ part: string, cell: number[] } | null} picked
  */
 export function tokenPanels({ queries, keys }, numbers, token, caption, picked) {
   const width = floatsOf(numbers.k).length / keys.length;

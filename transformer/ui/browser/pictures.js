@@ -1,6 +1,6 @@
 // Blocks that draw. A view is `(root, send) => (data, pending) => {…}`: built once, then drawn for each new `data`.
 // @ts-check
-/** @import { Action, App, Block, Drawn } from "./types" */
+/** @import { Action, App, Bars, Chart, Chips, Drawer, Panels, Send, Working } from "./types" */
 import { leadingOn } from "./arithmetic.js";
 import { bars } from "./bars.js";
 import { chart } from "./chart.js";
@@ -8,16 +8,17 @@ import { chips } from "./chips.js";
 import { afterPaint, html } from "./dom.js";
 import { panels } from "./panels.js";
 
-/** @typedef {(root: HTMLElement, send: (action: Action) => void, app: App) => (data: any, pending: Action[]) => unknown} View */
+/** @template B @typedef {(root: HTMLElement, send: Send, app: App) => (data: B, pending: Action[]) => unknown} View */
 
 /**
  * It is drawn again only when its data, its room or its unanswered actions change.
- * @param {View} view @param {boolean} [drawsAhead] It shows an action's effect without waiting for the server.
- * @returns {(app: App, first: Block) => Drawn}
+ * @template {{ kind: string, key: string }} B
+ * @param {View<B>} view @param {boolean} [drawsAhead] It shows an action's effect without waiting for the server.
+ * @returns {Drawer<B>}
  */
-export const picture = (view, drawsAhead) => (app, { kind, key = "" }) => {
+export const picture = (view, drawsAhead) => (app, { kind, key }) => {
   const element = html("div", { "data-view": kind });
-  /** @type {Block} */
+  /** @type {B} */
   let data;
   let [shown, acted] = ["", false];
   /** @type {unknown} */
@@ -48,10 +49,10 @@ export const picture = (view, drawsAhead) => (app, { kind, key = "" }) => {
   };
 };
 
-/** @param {(data: any, width: number, app: App) => any} build @returns {View} */
+/** @template B @param {(data: B, width: number, app: App) => unknown} build @returns {View<B>} */
 export const redrawn = (build) => (root, _, app) => (data) => root.replaceChildren(html("div", {}, build(data, root.clientWidth, app)));
 
-/** @type {View} */
+/** @type {View<Chart>} */
 function plot(root, _, app) {
   const figure = chart(app.plotly, (/** @type {any} */ point) => point.customdata && app.set(point.customdata));
   root.append(figure.element);
@@ -64,8 +65,8 @@ function plot(root, _, app) {
 
 export const PICTURES = {
   chart: picture(plot),
-  bars: picture(redrawn((data, width, app) => bars(data, Math.min(width, 640), data.pickable && app.set))),
-  chips: picture(redrawn((data, _, app) => chips(data, (/** @type {number} */ at) => app.set({ [data.key]: String(at) })))),
-  panels: picture(redrawn((data, width, app) => panels(data.panels, { width, height: data.height, onPick: (name, index) => app.set({ why: [name, ...index].join(",") }) }))),
-  working: picture(redrawn((data, _, app) => leadingOn(data, app))),
+  bars: picture(redrawn((/** @type {Bars} */ data, width, app) => bars(data, Math.min(width, 640), data.bars.some((bar) => bar.sets) ? (bar) => app.set(bar.sets ?? {}) : undefined))),
+  chips: picture(redrawn((/** @type {Chips} */ data, _, app) => chips(data, (at) => app.set({ [data.key]: String(at) })))),
+  panels: picture(redrawn((/** @type {Panels} */ data, width, app) => panels(data.panels, { width, height: data.height, onPick: (name, index) => app.set({ why: [name, ...index].join(",") }) }))),
+  working: picture(redrawn((/** @type {Working} */ data, _, app) => leadingOn(data, app))),
 };

@@ -1,9 +1,9 @@
 // An editable table of numbers. Cells keep exactly what was typed; the server says which it cannot read.
 // @ts-check
-/** @import { Action } from "./types" */
+/** @import { EditCell, PasteCells, RenameToken, TokenName } from "./types" */
 import { html } from "./dom.js";
 
-/** @typedef {string | { text: string, wrong: boolean }} Label Fixed, or a token's name that can be typed. */
+/** @typedef {string | TokenName} Label Fixed, or a token's name that can be typed. */
 /** @typedef {{ texts: string[][], labels: Label[][], wrong: number[][] }} Contents `labels` are the rows', then the columns'. */
 
 const LOOKS_LIKE_A_BLOCK = /[\t\n;["&|]|\\begin|\d,? +\S|,.*,/;
@@ -39,7 +39,7 @@ function box(attributes, onText, onBlock) {
 }
 
 /**
- * @param {(action: Action) => void} send
+ * @param {(action: EditCell | PasteCells | RenameToken) => void} send
  * @param {{ id: string, describe(row: number, column: number): string, nameLabel?: string }} options
  */
 export function editableTable(send, { id, describe, nameLabel }) {
@@ -51,11 +51,11 @@ export function editableTable(send, { id, describe, nameLabel }) {
   let builtFor = "";
 
   /** @param {number} row @param {number} column */
-  const cell = (row, column) => box({ "data-id": `${id}-${row}-${column}` }, (text) => send({ row, column, text }), (block) => send({ row, column, block }));
+  const cell = (row, column) => box({ "data-id": `${id}-${row}-${column}` }, (text) => send({ do: "edit_cell", row, column, text }), (text) => send({ do: "paste_cells", row, column, text }));
   /** @param {Label} label @param {number} token */
   function heading(label, token) {
     const attributes = { "data-id": `${id}-name-${token}`, "aria-label": `${nameLabel} ${token}`, placeholder: token };
-    const name = typeof label === "string" ? null : box(attributes, (text) => send({ token, text }));
+    const name = typeof label === "string" ? null : box(attributes, (text) => send({ do: "rename_token", token, text }));
     return { element: html("th", {}, name?.input), name };
   }
 

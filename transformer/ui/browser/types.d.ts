@@ -1,46 +1,22 @@
-// The shapes that the modules share. See embed/requests.py and ui/blocks.py for where they come from.
+// The shapes that only the scripts know. Those that Python sends or reads are in protocol.d.ts.
+import type * as protocol from "./protocol";
+import type { Action, Block, DialogRequest, Envelope, Reply, ViewState } from "./protocol";
+
+export type * from "./protocol";
 
 /** Values of a link. A name that starts with "_" is kept with the page, but left out of the address. */
 export type Values = Record<string, string>;
 /** Changes to them: null removes a value. */
 export type Changes = Record<string, string | null>;
-export type Action = Record<string, unknown>;
-export type Block = { kind: string; key?: string; [field: string]: any };
-
-export interface ViewState {
-  page: string;
-  run: Values;
-  params: Values;
-}
-
-export interface Response extends ViewState {
-  top: Block;
-  body: Block | null;
-  credit: { model: string; sentence: string };
-  notes: string[];
-  prefetch: Action[];
-  poll: { action: Action; after: number } | null;
-}
-
-export type Reply = { response: Response | null; prefetched: Response[]; error: string };
-export type Request = { kind: "asset"; name: string } | (ViewState & ({ kind: "screen" | "prefetch"; actions: Action[] } | { kind: "file"; name: string }));
-export interface Envelope {
-  script_run: string;
-  start: ViewState | null;
-  app: { pages: string[]; secret: string; loaded: { id: string; model: string; text: string | null } | null } | null;
-  page: string;
-  params: Values;
-  answers: number;
-  reply: Reply | null;
-}
-
+export type Request = protocol.ScreenRequest | protocol.PrefetchRequest | protocol.FileRequest | protocol.AssetRequest;
+export type Send = (action: Action) => void;
 export type Received = Reply & { file: Uint8Array<ArrayBuffer> };
 export type Ask = (request: Request) => Promise<Received>;
 
 /** It moves requests and replies, and nothing more. Only the app has a model dialog. */
 export interface Carrier {
   ask: Ask;
-  openDialog?: ((wanted: Values) => void) | null;
+  openDialog?: ((wanted: DialogRequest) => void) | null;
 }
 
 /** What a carrier does with a view. */
@@ -71,9 +47,9 @@ export interface App {
   href(page: string, changes?: Changes): string;
   /** Nothing, if the server declined; the page then says why. */
   fetch(file: string): Promise<Blob | undefined>;
-  loadModel(wanted: Values): void;
+  loadModel(wanted: DialogRequest): void;
   plotly(): Promise<any>;
-  kinds: Record<string, (app: App, first: Block) => Drawn>;
+  kinds: Kinds;
   /** Or else the view is one part of somebody's page. */
   isWholePage: boolean;
   /** The actions to this view that have not been answered yet. */
@@ -83,10 +59,13 @@ export interface App {
 }
 
 /** A block on the page: built once, then updated for each new screen. */
-export interface Drawn {
+export interface Drawn<B = Block> {
   element: HTMLElement;
-  update(block: Block): unknown;
+  update(block: B): unknown;
 }
+
+export type Drawer<B> = (app: App, first: B) => Drawn<B>;
+export type Kinds = { [B in Block as B["kind"]]: Drawer<B> };
 
 declare global {
   /** See assets.py. */
@@ -96,35 +75,13 @@ declare global {
   }
 }
 
-/** See ui/panel.py. */
-export interface Axis {
-  name: string;
-  indices: number[];
-  total: number;
-  labels?: string[] | null;
-  dimension?: number | null;
-  link?: string;
-  keys?: number[] | null;
-}
-
-export interface Panel {
-  title: string;
+/** A script that makes an axis or a panel of its own gives only these fields, and need not pack its numbers. */
+type Only<Whole, Needed extends keyof Whole> = Partial<Whole> & { [Field in Needed]: Whole[Field] };
+export type Axis = Only<protocol.Axis, "name" | "indices" | "total">;
+export interface Panel extends Omit<Only<protocol.PackedPanel, "title" | "scale" | "index">, "values" | "rows" | "columns" | "flags"> {
   values: string | Float32Array;
   rows: Axis;
   columns: Axis;
-  scale: string;
-  index: number[];
-  role?: string;
-  caption?: string;
-  name?: string;
-  selects?: string;
-  result?: boolean;
-  below?: boolean;
-  attention?: boolean;
-  limit?: number | null;
-  power?: number;
-  words?: string[][] | null;
-  groups?: string;
   flags?: Record<string, string | Uint8Array>;
 }
 

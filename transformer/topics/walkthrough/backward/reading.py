@@ -5,20 +5,20 @@ from transformer.topics.walkthrough.backward.matrix_slices import BackwardSlices
 from transformer.topics.walkthrough.reading import cell_entry, ranked_keys
 from transformer.ui import naming
 from transformer.ui.digits import isolated
-from transformer.ui.panel import Payload
+from transformer.ui.protocol import Reading
 
 SHOWN = 3
 
 
-def reading_of(slices: BackwardSlices) -> Payload | None:
+def reading_of(slices: BackwardSlices) -> Reading | None:
     trace, language = slices.trace, slices.language
     if slices.name == "probabilities":
         answers, labels = scored(trace), naming.distinct(trace.transcript.answers.labels)
         worst = trace["token_loss"][0].nan_to_num().argsort(descending=True)[:SHOWN].tolist()
         entries = [cell_entry(slices, labels[at], (0, answers.positions[at], answers.tokens[at])) for at in worst]
-        return {"text": phrase("backward.least_likely", language), "entries": entries}
+        return Reading(phrase("backward.least_likely", language), entries)
     if trace.address(slices.name).role == "weights":
         query = naming.distinct(trace.tokens_along(slices.name, "query").labels)[slices.cell[2]]
         text = phrase("backward.lowest", language, token=isolated(query))
-        return {"text": text, "entries": ranked_keys(slices, highest=False)}
+        return Reading(text, ranked_keys(slices, highest=False))
     return None

@@ -11,13 +11,14 @@ from transformer.ui import naming
 from transformer.ui.digits import Writer
 from transformer.ui.gradient_step import step_line
 from transformer.ui.operations import View
-from transformer.ui.panel import Panel, Payload, payloads
+from transformer.ui.panel import Panel, payloads
+from transformer.ui.protocol import Scene
 from transformer.ui.scene import cell_name, lesson_text, right_side, source_of, turned
 
 MOST_READERS_SHOWN = 4
 
 
-def gradient_scene(slices: BackwardSlices, head: int, columns: bool, whole: bool, rate: float) -> Payload:
+def gradient_scene(slices: BackwardSlices, head: int, columns: bool, whole: bool, rate: float) -> Scene:
     trace, name, language = slices.trace, slices.name, slices.language
     gradient, lesson = gradient_step(trace, name), lesson_of(trace, name)
     slices.selected.setdefault("h", head)
@@ -29,10 +30,10 @@ def gradient_scene(slices: BackwardSlices, head: int, columns: bool, whole: bool
         views = [_retitled(view) if is_stored_matrix and len(view.operands) == 3 else turned(view) for view in views]
         result = result if is_stored_matrix else result.transposed()
 
-    formula = [[result.title, result.role], [" = " if views else " = 1", ""]]
+    formula = [(result.title, result.role), (" = " if views else " = 1", "")]
     for place, view in enumerate(views):
-        formula += [[" + ", ""]] * bool(place) + right_side(view)
-    formula += [[" + …", ""]] * (len(readings) > len(views))
+        formula += [(" + ", "")] * bool(place) + right_side(view)
+    formula += [(" + …", "")] * (len(readings) > len(views))
 
     writer = Writer(trace, language, whole, columns)
     expression = trace.explain(name, slices.cell).expression
@@ -52,17 +53,17 @@ def gradient_scene(slices: BackwardSlices, head: int, columns: bool, whole: bool
     operands = _operands(views, columns)
     drawn = [each.name for each in operands if isinstance(each, Panel) and each.name in trace]
     has_own_head = any(rule_of(each, gradient.of) == ("linear", "weight") for each in readings)  # that of its row
-    return {
-        "turns": bool(views),
-        "readsHead": not has_own_head and any("head" in trace.axes(each) for each in drawn),
-        "title": phrase(f"backward.{lesson}_title", language),
-        "text": lesson_text(f"backward.{lesson}_text", language, columns),
-        "formula": formula,
-        "source": source_of(readings[0].step if readings else trace.step("loss")),
-        "panels": payloads([*operands, result]),
-        "arithmetic": lines,
-        "note": phrase("backward.step_note", language, rate=rate) if gradient.is_parameter else "",
-    }
+    return Scene(
+        turns=bool(views),
+        reads_head=not has_own_head and any("head" in trace.axes(each) for each in drawn),
+        title=phrase(f"backward.{lesson}_title", language),
+        text=lesson_text(f"backward.{lesson}_text", language, columns),
+        formula=formula,
+        source=source_of(readings[0].step if readings else trace.step("loss")),
+        panels=payloads([*operands, result]),
+        arithmetic=lines,
+        note=phrase("backward.step_note", language, rate=rate) if gradient.is_parameter else "",
+    )
 
 
 def _operands(views: list[View], columns: bool) -> list[Panel | str]:

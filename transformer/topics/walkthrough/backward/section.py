@@ -28,5 +28,7 @@ def backward(context: PageContext) -> Iterator[blocks.Block]:
         else:
             rate = training_steps.learning_rate(context.params)
             scene = gradient_scene(slices, place.focus["head"], place.columns, place.whole, rate)
-        data = around(scene | {"reading": reading_of(slices)}, walk, context.language)
-    yield block(context, "backward", walk, data) | {"backward": True}
+        scene.reading = reading_of(slices)
+        data = around(scene, walk, context.language)
+    data.backward = True
+    yield block(context, "backward", walk, data)

@@ -6,13 +6,13 @@ from transformer.model.config import Config
 from transformer.topics.walkthrough.backward.matrix_slices import scored
 from transformer.topics.walkthrough.backward.rules import lesson_of
 from transformer.topics.walkthrough.diagram import diagram
+from transformer.topics.walkthrough.protocol import DiagramColumn
 from transformer.topics.walkthrough.walk import Place, Walk
 from transformer.trace.address import Address, gradient_of
 from transformer.trace.arithmetic import Index
 from transformer.trace.operations import Linear
 from transformer.trace.trace import Trace
 from transformer.ui import naming
-from transformer.ui.panel import Payload
 
 SCORING = ("probabilities", "token_loss", "loss")
 
@@ -116,10 +116,10 @@ class BackwardWalk(Walk):
     def is_listed(self, name: str) -> bool:
         return name == self.place.step or not name.endswith(".bias")
 
-    def boxes(self, language: str) -> list[Payload]:
+    def boxes(self, language: str) -> list[DiagramColumn]:
         upwards = {name: self.addresses[name] for name in reversed(self.names)}
         current = self.names[self.order[self.place.step]]
         columns = diagram(upwards, self.config, current, self.place.layer, language)
-        for box in (box for column in columns for box in column["boxes"]):
-            box["steps"].reverse()
+        for box in (box for column in columns for box in column.boxes):
+            box.steps.reverse()
         return columns
