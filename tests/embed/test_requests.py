@@ -28,7 +28,7 @@ def screen(page="attention", **fields):
     [
         "", "{", "[]", "null", "[" * 100_000, '{"kind": "screen", "page": "\\ud800"}', "[" + "9" * 9000 + "]", {},
         screen(3), screen(more=1), screen(run=[]), screen(run={"text": 5}), screen(params={"cell": None}),
-        screen(actions={}), screen(actions=[3]), screen(actions=[{"to": "x"}] * 65),
+        screen(actions={}), screen(actions=[3]), screen(actions=[{"do": "nudge"}] * 65),
         {"kind": "file", "page": "x", "name": "config.json"}, {"kind": "asset", "name": "../assets.py"},
     ],
     ids=lambda body: str(body)[:40],

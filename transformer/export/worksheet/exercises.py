@@ -46,7 +46,7 @@ class Grid:
         writer, lines = Writer(Trace({}), language, whole=True), list[str]()
 
         def written(expression: Expression) -> str:
-            pieces = (each if isinstance(each, str) else each["text"] for each in writer.write(expression))
+            pieces = (each if isinstance(each, str) else each.text for each in writer.write(expression))
             return f"{''.join(pieces)} = {number(rounded(expression.value))}"
 
         for row, entries in zip(self.rows, self.entries, strict=True):

@@ -39,13 +39,13 @@ def writer(context: PageContext) -> Model:
     return model
 
 
-def pick_position(context: PageContext, name: str, trace: Trace) -> controls.Control[int]:
+def pick_position(context: PageContext, name: str, trace: Trace) -> tuple[int, Block]:
     """The decoder position at which one of the written tokens was chosen."""
     transcript = trace.transcript
     first = transcript.given - 1
     labels = transcript.following.labels[first : None if transcript.finished else -1]
     place, picker = controls.token_picker(context.params, name, context.say("decoding.position"), labels)
-    return controls.Control(first + place, picker)
+    return first + place, picker
 
 
 def candidates(context: PageContext, trace: Trace, position: int, count: int) -> list[Bar]:

@@ -8,7 +8,7 @@ from transformer.ui.context import PageContext
 ANSWERS = ("answer", "against")
 
 
-def output_picker(context: PageContext, name: str) -> controls.Control[int]:
+def output_picker(context: PageContext, name: str) -> tuple[int, Block]:
     """The position that predicts it. At first, a translation's last word, or the first token after a prompt."""
     trace, transcript = context.trace, context.trace.transcript
     if trace.target_ids:
@@ -21,12 +21,12 @@ def output_picker(context: PageContext, name: str) -> controls.Control[int]:
     words = [at for at, label in enumerate(labels) if label[-1:].isalnum()] or [0]
     usual = words[-1] if trace.source_ids else 0
     place, picker = controls.token_picker(context.params, name, context.say("meaning.output_token"), labels, usual)
-    return controls.Control(positions[place], picker)
+    return positions[place], picker
 
 
 def answer_controls(context: PageContext, part: str) -> list[Block]:
     """Boxes for two words or, for a model with labels, two menus. Left empty, the model's own choices count."""
-    model, shown = context.model, []
+    model, shown = context.model, list[Block]()
     for name in ANSWERS:
         label, usual = context.say(f"meaning.{part}_{name}"), context.say(f"meaning.{part}_{name}_hint")
         if model.config.classes:

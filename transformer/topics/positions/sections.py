@@ -30,15 +30,13 @@ BASES = (10, 100, 1000, 10_000, 100_000)
 LOVERS = "Tom loves Mary."
 
 
-def adjustable_encoding(context: PageContext) -> controls.Control[Trace]:
+def adjustable_encoding(context: PageContext) -> tuple[Trace, Block]:
     sliders = [
         controls.slider(context.params, "code_length", context.say("positions.length"), range(4, 129), 40),
         controls.slider(context.params, "code_width", context.say("positions.width"), range(2, 129, 2), 32),
         controls.slider(context.params, "code_base", context.say("positions.base"), BASES, 10_000),
     ]
-    return controls.Control(
-        lab.encoding(*(each.value for each in sliders)), blocks.row(*(each.block for each in sliders))
-    )
+    return lab.encoding(*(each.value for each in sliders)), blocks.row(*(each.block for each in sliders))
 
 
 def link_to_positions(context: PageContext) -> Iterator[Block]:

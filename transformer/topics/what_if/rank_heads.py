@@ -39,7 +39,7 @@ def ranking(context: PageContext, effects: list[lab.HeadEffect]) -> Iterator[Blo
     say, ranked = context.say, sorted(effects, key=lambda effect: -effect.harm)
     lines: list[cell_explanation.Line] = []
 
-    def bars(measure: str, **scale: object) -> Block:
+    def bars(measure: str, limit: float | None = None, signed: bool = False) -> Block:
         picked = cell_explanation.picked_bar(context, measure, len(ranked))
         if picked is not None:
             lines.extend(ARITHMETIC[measure](context, ranked[picked].head))
@@ -48,7 +48,7 @@ def ranking(context: PageContext, effects: list[lab.HeadEffect]) -> Iterator[Blo
             for at, each in enumerate(ranked)
         ]
         title, unit = say(f"what_if.{measure}"), say(f"what_if.{measure}_unit")
-        return Bars(f"heads-{measure}", title, [unit], entries, **scale)
+        return Bars(f"heads-{measure}", title, [unit], entries, limit, signed)
 
     yield blocks.text(finding(context, ranked), "notice")
     yield blocks.columns(bars("harm", signed=True), bars("sharpness", limit=1))

@@ -29,7 +29,7 @@ def scored_text(context: PageContext) -> str:
     return context.say("what_if.own_tokens" if context.trace.transcript.forced else "what_if.baseline_tokens")
 
 
-def switchboard(context: PageContext) -> controls.Control[tuple[str, ...]]:
+def switchboard(context: PageContext) -> tuple[tuple[str, ...], Block]:
     """It opens with the first residual connection off. Whatever is off is in sight, with the menus closed."""
     say, switches = context.say, context.model.switches
     if context.carried and context.carried.off:
@@ -58,7 +58,7 @@ def switchboard(context: PageContext) -> controls.Control[tuple[str, ...]]:
         blocks.group(controls.checklist("switches", from_menus, off), key="from-menus") if from_menus else None,
         removal_caveat(context),
     )
-    return controls.Control(off, board)
+    return off, board
 
 
 def switch_off(context: PageContext) -> Iterator[Block]:
