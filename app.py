@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from transformer.embed import hosting, multipage
+from transformer.embed.older_browsers import with_head_script
 
 
 def main() -> None:
@@ -13,7 +15,7 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, lifespan=multipage.lifespan)
+app = st.App(main, lifespan=multipage.lifespan, middleware=[Middleware(with_head_script)])
 
 if __name__ == "__main__":
     main()

@@ -82,4 +82,7 @@ const styles = {
   rules: { "glass/oldest-browsers": "error" },
 };
 
-export default [scripts, styles];
+// This one tells still older browsers that they are too old.
+const headScript = { files: ["**/older_browsers.js"], languageOptions: { ecmaVersion: 5, sourceType: "script" } };
+
+export default [scripts, styles, headScript];

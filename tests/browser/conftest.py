@@ -29,7 +29,7 @@ def new_tab(browser):
     def open_tab(size=harness.SCREEN, **options):
         page = harness.new_page(browser, size, **options)
         page.set_default_timeout(30_000)
-        local = ("http://127.0.0.1", "data:", "blob:", "file:")
+        local = ("http://127.0.0.1", "http://localhost", "data:", "blob:", "file:")
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
         tabs.append(page)

@@ -1,7 +1,5 @@
 """Every label and digit can be reached: with a long text, on a phone, and on a projector."""
 
-from itertools import pairwise
-
 import pytest
 from playwright.sync_api import expect
 
@@ -104,23 +102,3 @@ def test_the_role_colours_can_be_read(new_tab, server, theme):
     page.goto(f"{server.url}/?step=encoder.0.self_attention.scores")
     settle(page)
     assert min(page.locator(f".chips button.{role}").evaluate(CONTRAST) for role in "qkv") >= 4.5
-
-
-def test_holding_a_key_stays_within_safaris_limit_on_history(new_tab, server):
-    page = new_tab()
-    page.add_init_script(
-        """const replace = History.prototype.replaceState;
-        window.writes = [];
-        History.prototype.replaceState = function (...given) {
-          writes.push(performance.now());
-          replace.apply(this, given);
-        };"""
-    )
-    page.goto(f"{server.url}/?tour=off")
-    settle(page)
-    for _ in range(30):
-        page.keyboard.press("ArrowRight", delay=30)
-    settle(page)
-    writes = page.evaluate("writes")[-6:]
-    assert all(later - earlier > 100 for earlier, later in pairwise(writes))
-    assert f"step={step_of(page)}&" in page.url

@@ -6,8 +6,9 @@ import { changed, isOnEveryPage, onPage, valuesOf } from "./state.js";
 const HOME = "course";
 const OF_A_STEP = ["step", "tour", "layer", "head", "cell"]; // released links to the walkthrough are at the root
 const LONGEST_VALUE = 4000; // a longer one is kept in the history entry only
-// Safari allows 100 writes in 30 seconds. The first 45 go at once, and any more at intervals.
-const [PERIOD, AT_ONCE, INTERVAL] = [30_000, 45, 700];
+// Older Safari throws after 100 writes in 30 seconds. The first 45 go at once, and any more at intervals.
+// Past 80 they wait, which leaves the rest for a change of page, ours or Streamlit's.
+const [PERIOD, AT_ONCE, INTERVAL, MOST] = [30_000, 45, 700, 80];
 
 /** @param {string[]} pages @param {(state: ViewState) => void} onBack @returns {Navigator} */
 export function addressBar(pages, onBack) {
@@ -29,10 +30,17 @@ export function addressBar(pages, onBack) {
     return `${location.origin}${pathOf(state.page)}?${new URLSearchParams(shown).toString().replaceAll("%2C", ",")}`;
   }
 
+  const recentWrites = () => (writtenAt = writtenAt.filter((time) => time > Date.now() - PERIOD)).length;
+
   /** @param {"pushState" | "replaceState"} method @param {ViewState} state */
   function put(method, state) {
     const isOtherPage = state.page !== pageInAddress();
-    history[method]({ glass: state }, "", href(state));
+    writtenAt.push(Date.now());
+    try {
+      history[method]({ glass: state }, "", href(state));
+    } catch {
+      return void (isOtherPage && location.assign(href(state))); // the browser allows no more writes for now
+    }
     known = location.href;
     if (isOtherPage) dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
   }
@@ -41,10 +49,11 @@ export function addressBar(pages, onBack) {
     clearTimeout(timer);
     timer = 0;
     if (!unwritten) return;
-    if (location.href === known) put("replaceState", unwritten); // or else Streamlit has moved on
-    unwritten = null;
-    writtenAt = [...writtenAt.filter((time) => time > Date.now() - PERIOD), Date.now()];
-    if (writtenAt.length >= AT_ONCE) timer = window.setTimeout(flush, INTERVAL);
+    if (recentWrites() < MOST) {
+      if (location.href === known) put("replaceState", unwritten); // or else Streamlit has moved on
+      unwritten = null;
+    }
+    if (recentWrites() >= AT_ONCE) timer = window.setTimeout(flush, INTERVAL);
   }
 
   /** @returns {ViewState} */
@@ -72,7 +81,9 @@ export function addressBar(pages, onBack) {
     },
     push(state) {
       flush();
-      put("pushState", state);
+      unwritten = recentWrites() < MOST || state.page !== pageInAddress() ? null : state;
+      if (!unwritten) put("pushState", state);
+      else flush();
     },
     arrival() {
       if (location.href === known) return null;
@@ -91,8 +102,12 @@ function shareTheme(paths) {
   const keyOf = (/** @type {string} */ path) => `stActiveTheme-${path}-v2`;
   const opened = keyOf(new URL(performance.getEntriesByType("navigation")[0]?.name ?? location.href).pathname);
   const share = () => {
-    const theme = localStorage.getItem(opened);
-    if (theme) for (const path of paths) localStorage.setItem(keyOf(path), theme);
+    try {
+      const theme = localStorage.getItem(opened);
+      if (theme) for (const path of paths) localStorage.setItem(keyOf(path), theme);
+    } catch {
+      // The browser allows no storage, as in some frames.
+    }
   };
   for (const leaving of ["pagehide", "blur"]) addEventListener(leaving, share);
 }
