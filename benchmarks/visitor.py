@@ -98,7 +98,7 @@ class Visitor:
         self.params: dict[str, dict[str, str]] = {}  # by page
         self.run: dict[str, str] = {}  # besides the text
         self.answer: Any = None
-        self.prefetched: dict[str, tuple[float, Any]] = {}
+        self.prefetched: tuple[Any, Any] = None, None  # a request, and what `ask` gave for it
         self.sightings: set[Sighting] = set()
 
     def __enter__(self) -> "Visitor":
@@ -115,14 +115,11 @@ class Visitor:
             self.page = page
             self.tab.open(page)
         self.params[self.page] = self.params.get(self.page, {}) | values
-        request = self.request("screen", list(actions))
-        seconds, self.answer = self.prefetched.get(json.dumps(request)) or self.ask(request)[0]
+        request = self.request(*actions)
+        seconds, self.answer = self.prefetched[1] if request == self.prefetched[0] else self.ask(request)
         self.run, self.params[self.page] = self.answer["run"], self.answer["params"]
-        likely = self.answer["prefetch"]
-        screens = self.ask(self.request("prefetch", likely)) if likely else []
-        self.prefetched = {
-            json.dumps(self.request("screen", [action])): each for action, each in zip(likely, screens, strict=True)
-        }
+        likely = self.answer["prefetch"] and self.request(self.answer["prefetch"])
+        self.prefetched = likely, likely and self.ask(likely)
         return seconds
 
     def finish(self) -> None:
@@ -130,19 +127,18 @@ class Visitor:
             time.sleep(poll["after"] / 1000 + 0.05)  # a page draws each screen first
             self.do(poll["action"])
 
-    def request(self, kind: str, actions: list[Any]) -> dict[str, Any]:
-        run = self.run | {"text": self.text}
-        return {"kind": kind, "page": self.page, "run": run, "params": self.params[self.page], "actions": actions}
+    def request(self, *actions: Any) -> dict[str, Any]:
+        run, params = self.run | {"text": self.text}, self.params[self.page]
+        return {"kind": "screen", "page": self.page, "run": run, "params": params, "actions": actions}
 
-    def ask(self, request: dict[str, Any]) -> list[tuple[float, Any]]:
+    def ask(self, request: dict[str, Any]) -> tuple[float, Any]:
         start = time.perf_counter()
         reply, _ = self.tab.ask(request)
-        seconds = time.perf_counter() - start
-        screens = reply["prefetched"] or [reply["response"]]
-        if reply["error"] or any(block.get("style") == "problem" for each in screens for block in flattened(each)):
+        seconds, screen = time.perf_counter() - start, reply["response"]
+        if reply["error"] or any(block.get("style") == "problem" for block in flattened(screen)):
             raise RuntimeError(f"An error, or a problem on the page, for {request}: {reply['error']}")
-        self.sightings |= {(self.text, tuple(labels)) for each in screens for labels in token_labels(each)}
-        return [(seconds, each) for each in screens]
+        self.sightings |= {(self.text, tuple(labels)) for labels in token_labels(screen)}
+        return seconds, screen
 
     def block(self, kind: str) -> Any:
         return next(block for block in flattened(self.answer) if block["kind"] == kind)

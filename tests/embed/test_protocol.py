@@ -21,8 +21,8 @@ TEXTS += ["encoder.0.self_attention.q", "grad.logits", "self_attention.weights",
 NUMBERS = [-5, -1, 0, 0, 1, 1, 2, 99, 10**7, 10**30]
 
 
-def refusal(*actions, kind="screen"):
-    request = {"kind": kind, "page": "walkthrough", "actions": actions}
+def refusal(*actions):
+    request = {"kind": "screen", "page": "walkthrough", "actions": actions}
     return view_of("course", {}, None).reply(json.dumps(request), "en")[0].error
 
 
@@ -44,9 +44,8 @@ def refusal(*actions, kind="screen"):
     ],
 )
 def test_a_malformed_action_is_refused_with_its_cause_and_its_place(action, cause, caplog):
-    for kind in ("screen", "prefetch"):
-        error = refusal({"do": "nudge"}, action, kind=kind)
-        assert "could not read that request" in error and cause in error and "$.actions[1]" in error
+    error = refusal({"do": "nudge"}, action)
+    assert "could not read that request" in error and cause in error and "$.actions[1]" in error
     assert not caplog.text
 
 

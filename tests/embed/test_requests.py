@@ -41,12 +41,11 @@ def test_a_large_request_is_refused():
     assert "too much text" in send(screen(run={"text": "x" * requests.MAX_BYTES}))["error"]
 
 
-def test_prefetched_screens_are_those_that_the_actions_would_give():
-    moves = [{"to": "walkthrough", "do": "move", "by": by} for by in (1, -1)]
+def test_the_step_to_prefetch_is_the_next_in_the_direction_of_travel():
+    forward, back = ({"to": "walkthrough", "do": "move", "by": by} for by in (1, -1))
     state = screen("walkthrough", params={"step": "encoder.input"})
-    asked = [send(state | {"actions": [move]})["response"] for move in moves]
-    assert send(state | {"kind": "prefetch", "actions": moves})["prefetched"] == asked
-    assert asked[0] != asked[1]
+    for actions, likeliest in [([], forward), ([forward], forward), ([forward, back], back)]:
+        assert send(state | {"actions": actions})["response"]["prefetch"] == likeliest
 
 
 def test_a_request_opens_no_path_and_starts_no_download(family_folders):

@@ -44,7 +44,7 @@ def toured(key: str, context: PageContext) -> Blocks:
         open_on_followed(context, walk, key, stack)
         write_place(walk, context.params)
     (block,) = walkthrough(context)
-    context.prefetch.clear()
+    context.prefetch = None
 
     walk = read_place(context, Walk, context.trace, Place())
     is_own_step = walk.place.step == walk.tour_step(key) and not walk.place.parameter

@@ -35,7 +35,7 @@ def bar(context: PageContext, typed: UrlState, has_dialog: bool) -> Block:
         blocks.popover("examples", say("shell.examples"), *examples, menu=True),
         _own_translation(context, typed),
         _model_picker(context),
-        Button(say("shell.other_model"), load_model=DialogRequest(), hint=say("shell.bring_model"))
+        Button(say("shell.other_model"), load_model=DialogRequest(), hint=say("shell.load_model"))
         if has_dialog
         else None,
         _share(context),

@@ -28,7 +28,7 @@ SUGGESTED = (
 def ask_for_model(visitor: Visitor, wanted: DialogRequest) -> None:
     st.session_state.pop("asked_for", None)
     # Closing it starts a rerun, which interrupts a download at its next report.
-    st.dialog(visitor.say("shell.bring_model"), on_dismiss="rerun")(_dialog)(visitor, wanted)
+    st.dialog(visitor.say("shell.load_model"), on_dismiss="rerun")(_dialog)(visitor, wanted)
 
 
 def _dialog(visitor: Visitor, wanted: DialogRequest) -> None:
@@ -47,7 +47,7 @@ def _dialog(visitor: Visitor, wanted: DialogRequest) -> None:
 
 
 def _typed_name(language: str) -> str:
-    st.text(phrase("shell.bring_model_text", language))
+    st.text(phrase("shell.load_model_text", language))
     with st.form("model", border=False):
         typed = st.text_input(
             phrase("shell.model_id", language), placeholder=phrase("shell.model_id_hint", language), key="typed_model"

@@ -12,7 +12,6 @@ from transformer.ui.protocol import Action, Block, Credit, Poll
 
 MAX_BYTES = 256_000
 MAX_ACTIONS = 64
-MAX_PREFETCHED = 2
 
 _ROOT = Path(__file__).parents[2]
 PROTOCOLS = [
@@ -46,12 +45,6 @@ class ScreenRequest(ViewState, tag="screen", tag_field="kind"):
     actions: Annotated[list[AnyAction], Meta(max_length=MAX_ACTIONS)] = []
 
 
-class PrefetchRequest(ViewState, kw_only=True, tag="prefetch", tag_field="kind"):
-    """Asks for one screen for each of the actions."""
-
-    actions: Annotated[list[AnyAction], Meta(max_length=MAX_PREFETCHED)]
-
-
 class FileRequest(ViewState, kw_only=True, tag="file", tag_field="kind"):
     name: Literal[
         "attention.html",
@@ -67,7 +60,7 @@ class AssetRequest(Struct, tag="asset", tag_field="kind", forbid_unknown_fields=
     name: Literal["glass.js", "plotly.js"]
 
 
-Request = ScreenRequest | PrefetchRequest | FileRequest | AssetRequest
+Request = ScreenRequest | FileRequest | AssetRequest
 
 
 class Response(ViewState, kw_only=True):
@@ -75,7 +68,7 @@ class Response(ViewState, kw_only=True):
     body: Block | None  # a page that is written in Streamlit has none, nor has a text that cannot run
     credit: Credit
     notes: list[str]
-    prefetch: list[Action]
+    prefetch: Action | None
     poll: Poll | None
 
 
@@ -83,7 +76,6 @@ class Reply(Struct):
     """It answers one request. The bytes of a file travel beside it."""
 
     response: Response | None = None
-    prefetched: list[Response] = []
     error: str = ""
 
 

@@ -7,15 +7,7 @@ from functools import cached_property
 from transformer.catalogue import phrase
 from transformer.embed.files import file_of
 from transformer.embed.model_store import ServerModels
-from transformer.embed.requests import (
-    AssetRequest,
-    FileRequest,
-    PrefetchRequest,
-    Reply,
-    ScreenRequest,
-    ViewState,
-    decoded,
-)
+from transformer.embed.requests import AssetRequest, FileRequest, Reply, ScreenRequest, ViewState, decoded
 from transformer.embed.screen import Bar, respond
 from transformer.embed.turns import turn_of
 from transformer.errors import InputError
@@ -51,13 +43,11 @@ class View:
             logging.getLogger(__name__).exception("A request failed")
             return Reply(error=phrase("errors.request_failed", language, reason=type(error).__name__)), b""
 
-    def _reply(self, request: ScreenRequest | PrefetchRequest | FileRequest) -> tuple[Reply, bytes]:
+    def _reply(self, request: ScreenRequest | FileRequest) -> tuple[Reply, bytes]:
         models = self._showing_trace if self.trace is not None and request.page == self.start.page else self.models
         if isinstance(request, FileRequest):
             content = file_of(request, models)
             if len(content) > MAX_FILE_BYTES:
                 raise InputError("file_too_large", size=len(content) / 1e6, limit=MAX_FILE_BYTES / 1e6)
             return Reply(), content
-        if isinstance(request, PrefetchRequest):
-            return Reply(prefetched=[respond(request, [each], models, self.bar) for each in request.actions]), b""
         return Reply(respond(request, request.actions, models, self.bar)), b""

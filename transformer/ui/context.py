@@ -42,7 +42,7 @@ class PageContext:
     runs: bool = True  # false when the text cannot run; the bar says why
     counts_steps: bool = False  # the page itself does, and a new badge would move its button from under the pointer
     poll: Poll | None = None
-    prefetch: list[Action] = field(default_factory=list)  # likely actions, whose screens are fetched in advance
+    prefetch: Action | None = None  # the likeliest next action, whose screen is fetched in advance
 
     @property
     def model(self) -> Model:

@@ -18,7 +18,7 @@ export function server(carry) {
   async function ask(request) {
     const timer = setTimeout(() => (status.textContent = say("server_slow")), SLOW);
     /** @type {Received} */
-    const tooLarge = { response: null, prefetched: [], file: new Uint8Array(), error: say("server_too_large") };
+    const tooLarge = { response: null, file: new Uint8Array(), error: say("server_too_large") };
     const received = JSON.stringify(request).length > LONGEST_REQUEST ? tooLarge : await carry(request);
     clearTimeout(timer);
     status.textContent = received.error;

@@ -20,8 +20,8 @@ const keyOf = (state, actions) => JSON.stringify([stateOf(state), actions]);
 export function session(state, ask, work, show) {
   /** @type {Job[]} Unanswered, oldest first. */
   let jobs = [];
-  /** @type {Map<string, Promise<Response | undefined>>} */
-  let prefetched = new Map();
+  /** @type {{ key: string, reply: ReturnType<Ask> } | null} */
+  let prefetched = null;
   let [asking, timer] = [false, 0];
 
   /** The server sets values before it applies actions, so a request ends where that would change their order. */
@@ -35,7 +35,8 @@ export function session(state, ask, work, show) {
     if (batch[0].move) state = work.restored(batch[0].move(state));
     const wanted = batch.reduce((each, job) => changed(each, job.changes ?? {}), state);
     const actions = batch.flatMap((job) => (job.action ? [job.action] : []));
-    return (await prefetched.get(keyOf(wanted, actions))) ?? (await ask({ kind: "screen", ...stateOf(wanted), actions })).response;
+    const reply = prefetched?.key === keyOf(wanted, actions) ? prefetched.reply : ask({ kind: "screen", ...stateOf(wanted), actions });
+    return (await reply).response;
   }
 
   async function next() {
@@ -49,7 +50,7 @@ export function session(state, ask, work, show) {
       if (batch.some((job) => job.action || Object.keys(job.changes ?? {}).length > 0)) work.keep(state, response);
       state = stateOf(response);
     }
-    prefetched = new Map();
+    prefetched = null;
     for (const job of batch) job.done?.(Boolean(response));
     if (jobs.length > 0) next();
     if (!isWanted) return;
@@ -59,9 +60,8 @@ export function session(state, ask, work, show) {
   }
 
   /** @param {Response} response */
-  function whileIdle({ prefetch: actions, poll }) {
-    const reply = actions.length > 0 ? ask({ kind: "prefetch", ...state, actions }) : null;
-    if (reply) prefetched = new Map(actions.map((action, at) => [keyOf(state, [action]), reply.then((each) => each.prefetched[at])]));
+  function whileIdle({ prefetch, poll }) {
+    if (prefetch) prefetched = { key: keyOf(state, [prefetch]), reply: ask({ kind: "screen", ...state, actions: [prefetch] }) };
     if (poll) timer = window.setTimeout(() => add({ action: poll.action }), poll.after);
   }
 

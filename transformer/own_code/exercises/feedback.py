@@ -46,7 +46,8 @@ class Table(NamedTuple):
             + "</tr>"
             for row in self.rows()
         )
-        table = f'<table style="{MONOSPACE};color:inherit;font-size:13px;border-collapse:collapse;margin:2px 0">{rows}</table>'
+        style = f"{MONOSPACE};color:inherit;font-size:13px;border-collapse:collapse;margin:2px 0"
+        table = f'<table style="{style}">{rows}</table>'
         return f'<div><div style="opacity:.75">{escape(self.caption)}</div>{table}</div>'
 
 

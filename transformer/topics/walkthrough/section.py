@@ -26,10 +26,12 @@ def walkthrough(context: PageContext) -> Iterator[Walkthrough]:
 def walked(context: PageContext, key: str, kind: type[Walk], trace: Trace, usual: Place) -> Walk:
     """From the link's place, or else the usual one, through the actions sent to `key`."""
     walk = read_place(context, kind, trace, usual)
-    for action in context.actions_to(key):
+    actions = context.actions_to(key)
+    for action in actions:
         walk.act(action)
     write_place(walk, context.params)
-    context.prefetch += [Move(by, to=key) for by in (1, -1)]
+    goes_back = any(isinstance(action, Move) and action.by < 0 for action in actions[-1:])
+    context.prefetch = Move(-1 if goes_back else 1, to=key)
     return walk
 
 

@@ -67,7 +67,6 @@ export type Protocol =
   | PickRow
   | Poll
   | Popover
-  | PrefetchRequest
   | Progress
   | Reading
   | ReadingEntry
@@ -930,7 +929,6 @@ export interface ViewState {
  */
 export interface Reply {
   response: Response | null;
-  prefetched: Response[];
   error: string;
 }
 export interface Response {
@@ -945,7 +943,7 @@ export interface Response {
   body: Block | null;
   credit: Credit;
   notes: string[];
-  prefetch: Action[];
+  prefetch: Action | null;
   poll: Poll | null;
 }
 export interface Poll {
@@ -990,48 +988,6 @@ export interface Message {
   request: string;
   language: "en" | "zh";
   token: string;
-}
-/**
- * Asks for one screen for each of the actions.
- */
-export interface PrefetchRequest {
-  kind: "prefetch";
-  page: string;
-  run: {
-    [k: string]: string;
-  };
-  params: {
-    [k: string]: string;
-  };
-  /**
-   * @maxItems 2
-   */
-  actions: (
-    | Nudge
-    | Enter
-    | ChooseModel
-    | Teach
-    | Forget
-    | PickCell
-    | ToggleWhole
-    | EditCell
-    | PasteCells
-    | RenameToken
-    | Resize
-    | OpenHead
-    | PickRow
-    | HideEnds
-    | MergeWords
-    | FitTables
-    | Move
-    | Seek
-    | Jump
-    | GoBack
-    | PickFinding
-    | ChooseHead
-    | ChooseWritten
-    | Toggle
-  )[];
 }
 /**
  * What the file says of a click that it cannot answer.

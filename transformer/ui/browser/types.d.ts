@@ -8,7 +8,7 @@ export type * from "./protocol";
 export type Values = Record<string, string>;
 /** Changes to them: null removes a value. */
 export type Changes = Record<string, string | null>;
-export type Request = protocol.ScreenRequest | protocol.PrefetchRequest | protocol.FileRequest | protocol.AssetRequest;
+export type Request = protocol.ScreenRequest | protocol.FileRequest | protocol.AssetRequest;
 export type Send = (action: Action) => void;
 export type Received = Reply & { file: Uint8Array<ArrayBuffer> };
 export type Ask = (request: Request) => Promise<Received>;
