@@ -7,7 +7,7 @@ const FORMAT = 2; // 1 had only `seen` and `last`
 const WORK = /^(_answer|hand_|table$)/;
 const MARKED = /^(_answer-(\w+)-(\w+))-marked$/; // its field, question and digest; see questions/cards.py
 
-/** @typedef {{ run: Values, digest: string, answer: string, wasShown: boolean }} Attempt */
+/** @typedef {{ run: Values, digest: string, answer: string, wasShown: boolean, time: number }} Attempt */
 /** @typedef {Record<string, { first: Attempt, last?: Attempt }>} Answers By question, on whichever sentence or stop. */
 /** @typedef {{ name: string, browser: string }} Student */
 /** @typedef {{ seen: string[], last: string, work: Record<string, Values>, answers: Answers, student: Student }} Progress */
@@ -62,7 +62,7 @@ function withNewAnswers(earlier, before, { run, params }) {
   if (marked(params).length === 0) for (const [, , question] of marked(before.params)) delete answers[question];
   for (const [name, field, question, digest] of marked(params)) {
     if (params[name] === before.params[name]) continue;
-    const attempt = { run, digest, answer: params[name], wasShown: `${field}-shown` in params };
+    const attempt = { run, digest, answer: params[name], wasShown: `${field}-shown` in params, time: Date.now() };
     answers[question] = question in answers ? { first: answers[question].first, last: attempt } : { first: attempt };
   }
   return answers;

@@ -8,9 +8,9 @@ from functools import partial
 
 import streamlit as st
 
-from transformer.course.hand_in.collection import MAX_CHARACTERS, MAX_FILES, MAX_STUDENTS, Collection, collect
+from transformer.course.hand_in.collection import MAX_FILES, Collection, collect, require_small
 from transformer.course.hand_in.marking import Marker
-from transformer.course.hand_in.report import URGENT, Report
+from transformer.course.hand_in.report import URGENT, Report, tint
 from transformer.embed.arrival import arrive
 from transformer.embed.requests import ViewState
 from transformer.embed.turns import turn_of
@@ -39,12 +39,13 @@ class ClassAnswers:
         """Only a file's ASCII matters, so one in another encoding is read too."""
         files = self.files + [(each.name, each.getvalue().decode(errors="replace")) for each in st.session_state[key]]
         self.uploads += 1
-        if len(files) > MAX_FILES:
-            self.refusal = InputError("hand_in_too_many_files", count=len(files), limit=MAX_FILES)
-        elif sum(len(text) for _, text in files) > MAX_CHARACTERS:
-            self.refusal = InputError("hand_in_too_much", characters=MAX_CHARACTERS, students=MAX_STUDENTS)
-        else:
+        try:
+            if len(files) > MAX_FILES:
+                raise InputError("hand_in_too_many_files", count=len(files), limit=MAX_FILES)
+            require_small(files)
             self.files = files
+        except InputError as error:
+            self.refusal = error
 
     def clear(self) -> None:
         self.files, st.session_state[CHAT] = [], ""
@@ -131,9 +132,9 @@ def _results(report: Report) -> None:
         st.subheader(say("table", count=len(report.students)), anchor=False)
         table = report.table()
         picked = st.dataframe(
-            on_screen(table),
+            on_screen(table).map(tint),
             hide_index=True,
-            column_config={say("name"): st.column_config.Column(pinned=True)},
+            column_config={say("name"): st.column_config.Column(pinned=True, width=130)},
             on_select="rerun",
             selection_mode="single-row",
             key=f"hand_in_rows_{hash(tuple(each.name for each in report.students))}",  # so that no tick passes on

@@ -4,7 +4,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 from transformer.course.hand_in.chat import Message, messages
@@ -13,9 +12,10 @@ from transformer.errors import InputError
 
 MAX_FILES = 300
 MAX_STUDENTS = 600
-MAX_CHARACTERS = 3_000_000  # in all. A student who answers everything writes about 1,500
+MAX_CHARACTERS = 3_000_000  # in all. A student who answers everything writes about 1,000
+MAX_LINES = 100_000
 MAX_ENTRIES = 3000  # with duplicates and quotes
-MAX_UNRELATED = 2000  # listed for each text
+MAX_UNRELATED = 1000  # those after them are passed over
 SHORTEST_QUOTE = 8  # characters of a code
 
 Values = tuple[tuple[str, str], ...]
@@ -63,13 +63,12 @@ class Collection:
 def collect(texts: Iterable[tuple[str, str]]) -> Collection:
     """`texts` are pairs of a source and its text."""
     texts, collection = list(texts), Collection()
-    if sum(len(text) for _, text in texts) > MAX_CHARACTERS:
-        raise InputError("hand_in_too_much", characters=MAX_CHARACTERS, students=MAX_STUDENTS)
+    require_small(texts)
     by_sender = defaultdict[tuple[str, str], list[Found]](list)
     for found in _entries(texts, collection.remarks):
         by_sender[tidy(found.entry.name).casefold(), found.entry.browser].append(found)
     if len(by_sender) > MAX_STUDENTS:
-        raise InputError("hand_in_too_much", characters=MAX_CHARACTERS, students=MAX_STUDENTS)
+        raise _too_much()
 
     namesakes = Counter[str]()
     for (name, _), own in sorted(by_sender.items(), key=lambda pair: pair[0][0]):
@@ -82,6 +81,17 @@ def collect(texts: Iterable[tuple[str, str]]) -> Collection:
     return collection
 
 
+def require_small(texts: list[tuple[str, str]]) -> None:
+    whole = "".join(text for _, text in texts)
+    if len(whole) > MAX_CHARACTERS or len(whole.splitlines()) > MAX_LINES:
+        raise _too_much()
+
+
+def _too_much() -> InputError:
+    limits = {"characters": MAX_CHARACTERS, "lines": MAX_LINES, "entries": MAX_ENTRIES, "students": MAX_STUDENTS}
+    return InputError("hand_in_too_much", **limits)
+
+
 def tidy(name: str) -> str:
     """Without stray spaces, control characters or full-width letters."""
     words = unicodedata.normalize("NFKC", name).split()
@@ -89,17 +99,20 @@ def tidy(name: str) -> str:
 
 
 def _entries(texts: list[tuple[str, str]], remarks: list[Remark]) -> Iterator[Found]:
-    coded: list[tuple[str, Message]] = []
+    coded, unrelated = list[tuple[str, Message]](), list[Remark]()
     for source, text in texts:
         found = list(messages(text))
         coded += [(source, each) for each in found if each.version is not None]
-        unrelated = (Remark("unrelated", source, each.line, each.excerpt) for each in found if each.version is None)
         if source and all(each.version is None for each in found):
             remarks.append(Remark("no_entry", source, 1, ""))
         else:
-            remarks += islice(unrelated, MAX_UNRELATED)
+            unrelated += (
+                Remark("unrelated", source, each.line, each.excerpt) for each in found if each.version is None
+            )
+    remarks += unrelated[:MAX_UNRELATED]
+    remarks += [each._replace(kind="more_unrelated") for each in unrelated[MAX_UNRELATED : MAX_UNRELATED + 1]]
     if len(coded) > MAX_ENTRIES:
-        raise InputError("hand_in_too_much", characters=MAX_CHARACTERS, students=MAX_STUDENTS)
+        raise _too_much()
 
     read, unread = list[str](), list[tuple[str, Message, str]]()
     for source, message in coded:

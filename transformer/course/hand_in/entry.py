@@ -14,10 +14,11 @@ from msgspec import Meta, Struct
 from transformer.errors import InputError
 
 FORMAT = 1
-MAX_BYTES = 300_000  # uncompressed. Every question on its own sentence, with a model taught to the limit, comes close
+MAX_BYTES = 60_000  # before compression. A whole course takes about 1,500
 MAX_QUESTIONS = 60
 
 Short = Annotated[str, Meta(max_length=80)]
+RunValues = Annotated[dict[str, str], Meta(max_length=30)]  # as in a link: the sentence, the model, and so on
 Count = Annotated[int, Meta(ge=1, le=MAX_QUESTIONS)]
 
 
@@ -29,7 +30,7 @@ class Attempt(Struct, array_like=True, frozen=True):
 
 
 class Answered(Struct, array_like=True, frozen=True):
-    question: Annotated[str, Meta(pattern=r"^\w{1,40}$")]
+    question: Annotated[str, Meta(pattern=r"^\w{1,40}\Z")]
     first: Attempt
     last: Attempt | None = None  # none if there was only one
 
@@ -39,10 +40,10 @@ class Entry(Struct, array_like=True, frozen=True):
 
     name: Annotated[Short, Meta(pattern=r"\S")]
     browser: Short  # random. It tells a student who hands in again from another student of the same name
-    made: int  # in seconds, by that browser's clock
+    made: int  # when the latest answer was given, in milliseconds by that browser's clock
     part: Count
     parts: Count
-    runs: Annotated[list[dict[str, str]], Meta(max_length=2 * MAX_QUESTIONS)]  # as in a link: the sentence, the model…
+    runs: Annotated[list[RunValues], Meta(max_length=2 * MAX_QUESTIONS)]
     answers: Annotated[list[Answered], Meta(min_length=1, max_length=MAX_QUESTIONS)]
 
     def __post_init__(self) -> None:

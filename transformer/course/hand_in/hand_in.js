@@ -40,7 +40,7 @@ export function handIn(app) {
   const input = html("input", { type: "text", autocomplete: "name", maxlength: LONGEST_NAME, "data-id": "hand-in-name", oninput: write });
   const naming = html("label", { class: "control" }, label, input);
   const form = html("div", { class: "group card", hidden: "" }, about, naming, ways);
-  let newest = 0;
+  let [newest, shown] = [0, ""];
 
   async function write() {
     const [turn, answers, name] = [++newest, givenAnswers(app.isWholePage), input.value.trim().replace(/\s+/g, " ")];
@@ -48,8 +48,8 @@ export function handIn(app) {
     about.textContent = count ? say("hand_in_about", { count }) : say("hand_in_none");
     label.textContent = say("hand_in_name");
     naming.hidden = count === 0;
-    const texts = count && name ? await messages({ ...keepStudent(name), made: Math.floor(Date.now() / 1000) }, answers) : null;
-    if (turn === newest) ways.replaceChildren(...(texts ? waysToSend(name, texts) : []));
+    const texts = count && name ? await messages(keepStudent(name), answers) : null;
+    if (turn === newest && shown !== (shown = `${about.textContent} ${texts}`)) ways.replaceChildren(...(texts ? waysToSend(name, texts) : []));
   }
 
   async function toggle() {

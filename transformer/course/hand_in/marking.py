@@ -1,5 +1,6 @@
 """Asks each handed-in question again, of the student's own run, and marks the answers. No verdict is handed in."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
@@ -57,7 +58,7 @@ class Marker:
         for run, question in wanted:
             if (run, question) not in self.asked:
                 by_run.setdefault(run, []).append(question)
-        return by_run
+        return dict(sorted(by_run.items(), key=lambda pair: dict(pair[0])["model"]))  # so that each is loaded once
 
     def ask(
         self, students: list[Student], context_of: Callable[[dict[str, str]], AbstractContextManager[PageContext]]
@@ -66,9 +67,13 @@ class Marker:
         unasked = self.unasked(students)
         for done, (run, questions) in enumerate(unasked.items()):
             yield done / len(unasked)
-            with context_of(dict(run)) as context:
-                for question in questions:
-                    self.asked[run, question] = _asked(question, replace(context, language=self.language))
+            self.asked |= {(run, question): None for question in questions}
+            try:
+                with context_of(dict(run)) as context:
+                    for question in questions:
+                        self.asked[run, question] = _asked(question, replace(context, language=self.language))
+            except Exception:  # a fault of ours with one run must not cost the teacher the others
+                logging.getLogger(__name__).exception("A handed-in question could not be asked")
 
     def mark(self, question: str, given: Given) -> Marked:
         if not self._may_use(given):

@@ -1,12 +1,13 @@
 // Writes a student's answers as text that survives a chat. entry.py describes the format, and reads it.
 // @ts-check
-/** @import { Answers, Attempt } from "../progress.js" */
+/** @import { Answers, Attempt, Student } from "../progress.js" */
 
 const FORMAT = 1;
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const LONGEST = 1900; // characters. The strictest chats take 2,000 in a message
+const MAX_BYTES = 60_000; // before compression
 
-/** @typedef {{ name: string, browser: string, made: number }} Sender */
+/** @typedef {Student & { made: number }} Sender */
 
 /** @param {Uint8Array} bytes */
 function base32(bytes) {
@@ -14,9 +15,9 @@ function base32(bytes) {
   return bits.replace(/.{1,5}/g, (five) => BASE32[parseInt(five.padEnd(5, "0"), 2)]);
 }
 
-/** @param {string} text */
-async function compressed(text) {
-  const stream = new Blob([text]).stream().pipeThrough(new CompressionStream("deflate"));
+/** @param {Blob} content */
+async function compressed(content) {
+  const stream = content.stream().pipeThrough(new CompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
@@ -31,17 +32,19 @@ async function message({ name, browser, made }, answers, part, parts) {
     return [runs.indexOf(json), digest.slice(0, 4), answer, ...(wasShown ? [1] : [])];
   }
   const rows = answers.map(([question, { first, last }]) => [question, written(first), ...(last ? [written(last)] : [])]);
-  const entry = [name, browser, made, part, parts, runs.map((run) => JSON.parse(run)), rows];
+  const entry = new Blob([JSON.stringify([name, browser, made, part, parts, runs.map((run) => JSON.parse(run)), rows])]);
   const label = parts > 1 ? `${name} ${part}/${parts}` : name; // for people, and for when the code is damaged
-  return `${label} GLASS-${FORMAT}-${base32(await compressed(JSON.stringify(entry)))}-END`;
+  const text = `${label} GLASS-${FORMAT}-${base32(await compressed(entry))}-END`;
+  return { text, fits: text.length <= LONGEST && entry.size <= MAX_BYTES };
 }
 
-/** As few as fit a chat. Each can be read without the others. @param {Sender} sender @param {Answers} answers */
-export async function messages(sender, answers) {
+/** As few as fit a chat. Each can be read without the others. @param {Student} student @param {Answers} answers */
+export async function messages(student, answers) {
   const all = Object.entries(answers);
+  const sender = { ...student, made: Math.max(...all.map(([, { first, last }]) => (last ?? first).time)) };
   for (let parts = 1; ; parts++) {
     const start = (/** @type {number} */ at) => Math.floor((at * all.length) / parts);
-    const texts = await Promise.all(Array.from({ length: parts }, (_, at) => message(sender, all.slice(start(at), start(at + 1)), at + 1, parts)));
-    if (parts >= all.length || texts.every((text) => text.length <= LONGEST)) return texts;
+    const written = await Promise.all(Array.from({ length: parts }, (_, at) => message(sender, all.slice(start(at), start(at + 1)), at + 1, parts)));
+    if (parts >= all.length || written.every(({ fits }) => fits)) return written.map(({ text }) => text);
   }
 }

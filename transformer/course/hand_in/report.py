@@ -16,7 +16,8 @@ from transformer.ui.spreadsheet import kept_as_text
 NO_KNOWN_MISTAKE = (RIGHT, ROUGH, WRONG, UNREAD, *UNMARKED)
 SIGNS = {RIGHT: "✓", ROUGH: "≈"} | dict.fromkeys(UNMARKED, "?")
 URGENT = ("damaged", "newer", "part_missing", "no_entry", NO_MODEL, CHANGED, "same_name")  # answers may be missing
-IN_ORDER = (*URGENT, "earlier", "duplicate", "quote", "unrelated")
+IN_ORDER = (*URGENT, "earlier", "duplicate", "quote", "unrelated", "more_unrelated")
+TINTS = {"✓": "#2fc79b30", "✗": "#d95f0240", "✗ → ✓": "#d95f0218"}  # see-through, for both themes
 BAR_HEIGHT = 58
 
 
@@ -130,6 +131,12 @@ class Report:
 
     def _place(self, remark: Remark) -> str:
         return self.say("place", source=remark.source or self.say("the_chat"), line=remark.line)
+
+
+def tint(signs: object) -> str:
+    """The style of a cell of the table. An answer that was wrong, and never put right unaided, stands out most."""
+    colour = TINTS.get(str(signs)) or TINTS.get(str(signs)[:1])
+    return f"background-color: {colour}" if colour else ""
 
 
 def _distinct(first: Marked, last: Marked) -> list[Marked]:
