@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from transformer.analysis.bounds import require_short
+from transformer.course.hand_in.protocol import HandIn
 from transformer.course.questions import attention, layers, learning, sequences
 from transformer.course.questions.marking import RIGHT, ROUGH, UNREAD, WRONG, Choice, Number
 from transformer.course.questions.question import Asker, Question
@@ -53,7 +54,7 @@ def question_cards(context: PageContext, askers: Mapping[str, Asker]) -> Blocks:
         if cards
         else blocks.text(context.say("questions.none", model=context.run.model), "notice")
     )
-    yield blocks.view("hand_in", "hand_in")
+    yield HandIn()
 
 
 def forget_oldest(params: UrlState, on_screen: list[str]) -> None:

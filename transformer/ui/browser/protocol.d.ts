@@ -37,6 +37,7 @@ export type Protocol =
   | Forget
   | GoBack
   | Group
+  | HandIn
   | HeadBand
   | HeadLines
   | Heading
@@ -142,6 +143,7 @@ export type Block =
   | Chips
   | Contents
   | Group
+  | HandIn
   | Heading
   | Link
   | Norms
@@ -611,6 +613,13 @@ export interface Group {
   style: string;
   key: string;
   widths: number[];
+}
+/**
+ * It needs no data: the browser keeps the answers.
+ */
+export interface HandIn {
+  kind: "hand_in";
+  key: string;
 }
 export interface Heading {
   kind: "heading";
