@@ -26,6 +26,7 @@ benchmarks: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.backward_pass
 	$(BIN)/python -m benchmarks.beams
 	$(BIN)/python -m benchmarks.overview
+	$(BIN)/python -m benchmarks.many_sentences
 	$(BIN)/python -m benchmarks.classroom
 
 node_modules/.package-lock.json: package-lock.json

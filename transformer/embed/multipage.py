@@ -36,6 +36,7 @@ MENUS = {
         "meaning",
         "learning",
         "today",
+        "compare",
     ),
     "reference": ("glossary", "teachers"),
 }

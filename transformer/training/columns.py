@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 from transformer.errors import InputError
@@ -13,14 +14,14 @@ HEADER_WITHIN = 10  # rows of the top
 SAMPLE = 200  # rows from which a column's habits are judged
 
 _SENTENCE_COLUMN = re.compile(
-    rf"(?:(?:{LANGUAGE}|.{{1,4}}[文语語]|input|output|original|translation|text|sentence|language|lang"
-    r"|front|back|question|answer|prompt|response|simplified|traditional|us|句子|翻译|问题|回答|答案|输入|输出)[\W_\d]*)+",
+    rf"(?:(?:{LANGUAGE}|.{{1,4}}[文语語]|input|output|original|translation|reference|text|sentence|language|lang"
+    r"|front|back|question|answer|prompt|response|simplified|traditional|us|句子|翻译|参考|问题|回答|答案|输入|输出)[\W_\d]*)+",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"[A-Za-z_#.:-]*\d[\w#.:-]*", re.ASCII)
 
 
-def find_header(rows: list[Row], wanted: Sequence[str], path: Path) -> Row | None:
+def find_header(rows: list[Row], wanted: Sequence[str], path: Path | str) -> Row | None:
     """`wanted` are the names or numbers, if any, that the person gave for the two columns."""
     top = rows[:HEADER_WITHIN]
     if names := {name.casefold() for name in wanted if not name.isdecimal()}:
@@ -36,7 +37,7 @@ def find_header(rows: list[Row], wanted: Sequence[str], path: Path) -> Row | Non
             break
 
     first, *others = [row for row in rows[:SAMPLE] if row.filled > 1]
-    columns = _text_columns(others)[:2]
+    columns = text_columns(others)[:2]
     if len(columns) < 2 or not _all_labels(first, columns) or first.cell(columns[0]) == first.cell(columns[1]):
         return None
     scripts = {script_of(row.cell(column) for row in others) for column in columns}
@@ -48,7 +49,15 @@ def find_header(rows: list[Row], wanted: Sequence[str], path: Path) -> Row | Non
     return None
 
 
-def choose_columns(header: Row | None, body: list[Row], wanted: Sequence[str], path: Path) -> list[int]:
+def body_of(rows: list[Row], header: Row | None) -> tuple[list[Row], int]:
+    """The rows that are neither titles nor headers, and how many cells each should have."""
+    if header is not None:
+        return [row for row in rows if row.line > header.line and row.cells != header.cells], len(header.cells)
+    body = list(dropwhile(lambda row: row.filled < 2, rows))  # a title fills one cell
+    return body, Counter(len(row.cells) for row in body).most_common(1)[0][0]
+
+
+def choose_columns(header: Row | None, body: list[Row], wanted: Sequence[str], path: Path | str) -> list[int]:
     """Those wanted; else those that the header names; else, with no header, the first two of text."""
     names = [cell.casefold() for cell in header.cells] if header else []
     if wanted:
@@ -56,7 +65,7 @@ def choose_columns(header: Row | None, body: list[Row], wanted: Sequence[str], p
         if len(set(columns)) < 2 or not all(0 <= each < max(len(row.cells) for row in body) for each in columns):
             raise InputError("no_such_columns", path=path, columns=",".join(wanted))
         return columns
-    columns = _text_columns(body)
+    columns = text_columns(body)
     if len(columns) < 2:
         raise InputError("no_pairs", path=path)
     if header is None:
@@ -73,7 +82,7 @@ def named_columns(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row.cells) if len(cell) < 30 and _SENTENCE_COLUMN.fullmatch(cell)]
 
 
-def _text_columns(rows: list[Row]) -> list[int]:
+def text_columns(rows: list[Row]) -> list[int]:
     """Leaves out numbers and ids, and labels that are the same in every row where two other columns remain."""
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
     worded = [column for column in range(width) if any(_is_text(row.cell(column)) for row in rows)]

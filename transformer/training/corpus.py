@@ -4,14 +4,13 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile
 from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
 from transformer.errors import InputError
 from transformer.training import languages
-from transformer.training.columns import SAMPLE, choose_columns, find_header, named_columns
+from transformer.training.columns import SAMPLE, body_of, choose_columns, find_header, named_columns
 from transformer.training.rows import PUNCTUATION, Row, read_text, separator_of, split_rows
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 500
@@ -73,12 +72,7 @@ def read_pairs(path: Path, columns: Sequence[str] = ()) -> Corpus:
     if not any(row.filled > 1 for row in rows):
         raise InputError("no_pairs", path=path)
     header = find_header(rows, columns, path)
-    if header is None:
-        body = list(dropwhile(lambda row: row.filled < 2, rows))  # a title fills one cell
-        width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
-    else:
-        body = [row for row in rows if row.line > header.line and row.cells != header.cells]
-        width = len(header.cells)
+    body, width = body_of(rows, header)
     if not body:
         raise InputError("no_pairs", path=path)
     chosen = choose_columns(header, body, columns, path)

@@ -31,9 +31,14 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError("corpus_too_large", path=path, limit=MAX_BYTES // 1_000_000)
-        text = path.read_bytes().decode("utf-8-sig")
+        return decoded(path.read_bytes(), path)
     except OSError as error:
         raise InputError("cannot_read", path=path, reason=error.strerror) from error
+
+
+def decoded(content: bytes, path: Path | str) -> str:
+    try:
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError("not_utf8", path=path, line=error.object[: error.start].count(b"\n") + 1) from error
     if "\0" in text:
@@ -47,7 +52,7 @@ def separator_of(text: str) -> str | None:
     return next((each for each in SEPARATORS if 2 * sum(each in line for line in lines) > len(lines)), None)
 
 
-def split_rows(text: str, separator: str, path: Path) -> list[Row]:
+def split_rows(text: str, separator: str, path: Path | str) -> list[Row]:
     """The rows with text. Between tabs or bars, quotes are part of the sentences unless they enclose whole cells."""
     if _JSON.match(text):
         raise InputError("json_pairs", path=path)

@@ -1,0 +1,1 @@
+"""Two translators on many sentences. The page itself is the script pages/compare.py."""
