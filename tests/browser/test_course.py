@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from benchmarks.harness import settle, table, type_sentence
+from benchmarks.harness import ROOT, settle, table, type_sentence
 from tests.browser.actions import click, press, shown_value, step_of
 from transformer.catalogue import phrase
 from transformer.course.path import CHAPTERS
@@ -105,3 +105,22 @@ def test_an_answer_returns_with_its_question_and_its_verdict_clears_as_it_is_ret
     assert (box.input_value(), verdict.is_visible()) == ("共六次", True)
     box.fill("六十")
     assert not verdict.is_visible()
+
+
+def test_a_head_stays_chosen_a_box_leads_to_its_stop_and_the_end_offers_the_notebook(visit):
+    page = visit("/", stop="k", lang="zh")
+    page.locator(".toolbar .choices select").last.select_option(index=2)
+    settle(page)
+    click(page, '[data-id="course-next"]')
+    assert (stop_of(page), "head=2" in page.url) == ("v", True)
+    click(page, ".diagram .masked_attention")
+    assert (stop_of(page), page.locator(".stops [aria-current]").inner_text()) == ("masked", "因果掩码")
+    page.go_back()
+    settle(page)
+    assert (stop_of(page), "head=2" in page.url) == ("v", True)
+    click(page, '[data-id="chapters"]')
+    click(page, '[data-id="chapter-10"]')
+    click(page, '[data-id="stop-check_today"]')
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="下载 notebook").click()
+    assert saved.value.path().read_bytes() == (ROOT / "examples" / "write_it_yourself.zh.ipynb").read_bytes()

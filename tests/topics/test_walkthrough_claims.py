@@ -15,7 +15,7 @@ WEIGHTS = "encoder.0.self_attention.weights"
 
 
 def shown(*actions, **link):
-    return Screen("walkthrough", *({"to": "walkthrough"} | each for each in actions), **link)["walkthrough"]
+    return Screen("walkthrough", *(each | {"to": "walkthrough"} for each in actions), **link)["walkthrough"]
 
 
 def backward(**link):

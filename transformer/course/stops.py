@@ -11,7 +11,7 @@ from transformer.course.whole import whole
 from transformer.topics.attention.section import attention
 from transformer.topics.by_hand.section import attention_by_hand
 from transformer.topics.decoding import choosing, teacher_forcing
-from transformer.topics.decoding.beam import beam
+from transformer.topics.decoding.beam import beam_that_gains
 from transformer.topics.learning.replay import replay
 from transformer.topics.learning.residuals import residuals
 from transformer.topics.learning.teach import teach
@@ -77,7 +77,7 @@ SHOWN = {
     "switch_off": Stop(switch_off, "what_if.switch_off_question"),
     "masks": Stop(teacher_forcing.masks, "decoding.masks_question"),
     "sampling": Stop(choosing.sampling, "decoding.sampling_question"),
-    "beam": Stop(beam, "decoding.beam_question"),
+    "beam": Stop(beam_that_gains, "decoding.beam_question"),
     "forcing": Stop(teacher_forcing.forcing, "decoding.forcing_question"),
     "map": Stop(word_map, "meaning.map_question"),
     "context": Stop(two_sentences, "meaning.context_question"),

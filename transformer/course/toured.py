@@ -1,10 +1,12 @@
 """A stop that shows one step of the walkthrough's tour, at the followed token, layer and head."""
 
+from collections.abc import Sequence
+
 from transformer.course.following import follow, followed
 from transformer.course.navigation import to_stop
-from transformer.course.path import STOPS
+from transformer.topics.walkthrough.protocol import DiagramColumn
 from transformer.topics.walkthrough.section import read_place, walkthrough, write_place
-from transformer.topics.walkthrough.walk import TOUR, Place, Walk
+from transformer.topics.walkthrough.walk import Place, Walk
 from transformer.ui import blocks, naming
 from transformer.ui.blocks import Blocks
 from transformer.ui.caveats import say_of_run
@@ -51,7 +53,7 @@ def toured(key: str, context: PageContext) -> Blocks:
     if is_own_step and not walk.place.trail:
         follow_shown(context, walk, stack)
     yield blocks.text(lead(context, key, stack) if is_own_step else context.say("course.aside"), "lead")
-    block.guided, block.experiment, block.taught_at = True, None, stops_of_steps(walk, context.language)
+    block.guided, block.experiment, block.taught_at = True, None, stops_of_boxes(block.diagram)
     yield block
 
 
@@ -61,11 +63,13 @@ def lead(context: PageContext, key: str, stack: str) -> str:
     return say_of_run(context, f"course.follow_{key}", token=isolated(label), layer=layer, head=head)
 
 
-def stops_of_steps(walk: Walk, language: str) -> dict[str, Link]:
-    """A step's button leads to the stop that teaches it, so that a screen is never under the wrong stop's name."""
-    stops = {walk.tour_step(each): each for each in TOUR if each in STOPS}
-    for column in walk.boxes(language):
-        stops |= {box.steps[0]: STOP_OF_BOX[box.kind] for box in column.boxes if not box.on}
+def stops_of_boxes(diagram: Sequence[DiagramColumn]) -> dict[str, Link]:
+    """A box leads to the stop that teaches it, so that a screen is never under another stop's name."""
+    stops = {box.steps[0]: STOP_OF_BOX[box.kind] for column in diagram for box in column.boxes}
+    if len(diagram) > 1:
+        stops["decoder.tokens"] = "decoder_tokens"
+    if "decoder.output" in stops:
+        stops["decoder.output"] = "next_word"
     return {step: to_stop("", stop) for step, stop in stops.items()}
 
 
@@ -81,6 +85,8 @@ def open_on_followed(context: PageContext, walk: Walk, key: str, stack: str) -> 
         place.focus["key"] = int(trace[address.beside("weights").name][0, head, token].argmax())
     elif address.sublayer == "cross_attention":
         place.focus["key"] = followed(context, "encoder").token
+    elif address.role == "input":
+        place.layer = 0
     elif address.role == "concat":  # where the head's output went
         place.focus["feature"] = head * walk.config.d_k
     elif address.role in ("hidden", "activation"):  # most features end as 0, so one that does not

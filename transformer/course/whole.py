@@ -34,9 +34,7 @@ def link_line(context: PageContext, head: Head, query: int, key: int) -> cell_ex
     )
     if head.kind != "cross":
         return line
-    written, read = (
-        distinct(each.labels) for each in (context.trace.transcript.following, context.trace.transcript.source)
-    )
+    written, read = context.trace.transcript.following_labels, distinct(context.trace.source_tokens)
     return line._replace(subject=f"Â[→ {isolated(written[query])}, {isolated(read[key])}]")
 
 
@@ -45,7 +43,7 @@ def whole(context: PageContext) -> Iterator[blocks.Block]:
     name = attention_step(head.kind, head.layer)
     weights, is_cross = trace[name][0, head.head], head.kind == "cross"
     keys = distinct(trace.tokens_along(name, "key").labels)
-    queries = distinct((trace.transcript.following if is_cross else trace.tokens_along(name, "query")).labels)
+    queries = trace.transcript.following_labels if is_cross else distinct(trace.tokens_along(name, "query").labels)
     picked = cell_explanation.picked(context, "link", weights.shape)
     query, key = picked or strongest_link(trace, head)
     inside = context.once_a_run(clearest_head, "encoder") if is_cross else None

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from transformer.text.spelling import has_chinese
 
 CONTINUES = "·"  # marks a piece that continues the word before it
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+LOWERED_DIGITS = "₀₁₂₃₄₅₆₇₈₉"
+_LOWERED = str.maketrans("0123456789", LOWERED_DIGITS)
 _VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥", "\r": "␍"}
 
 
@@ -54,7 +55,7 @@ def _shown(character: str) -> str:
     return character if character.isprintable() and character != "\ufffd" else f"[U+{ord(character):04X}]"
 
 
-def distinct(labels: Sequence[str]) -> list[str]:
-    """A token that occurs more than once carries its position: "the₀", "the₃"."""
+def distinct(labels: Sequence[str], start: int = 0) -> list[str]:
+    """A token that occurs more than once carries its position: "the₀", "the₃". `start` is the first one's."""
     counts = Counter(labels)
-    return [label + str(at).translate(_LOWERED) * (counts[label] > 1) for at, label in enumerate(labels)]
+    return [label + str(at).translate(_LOWERED) * (counts[label] > 1) for at, label in enumerate(labels, start)]

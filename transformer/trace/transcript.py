@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from transformer.text.labels import distinct
 from transformer.text.vocabulary import Tokens
 
 
@@ -17,3 +18,8 @@ class Transcript:
     forced: bool = False  # the target was supplied, not generated
     finished: bool = False  # generation reached an end token
     answers: Tokens = field(default_factory=Tokens)  # those that the loss scores, in a run that went backward
+
+    @property
+    def following_labels(self) -> list[str]:
+        """A repeated token carries the position at which the decoder reads it, so it has one number everywhere."""
+        return distinct(self.following.labels, start=1)

@@ -18,6 +18,7 @@ from transformer.ui.protocol import Scale
 WINDOW = 128  # features shown at once; the window follows the selected cell
 LIKELIEST = 8  # words shown from a large vocabulary
 SMALL_VOCABULARY = 16
+MOST_ACTIVE = 12  # features shown of a wide feed-forward layer's activation
 
 _LETTERS = {
     "batch": "b", "head": "h", "token": "i", "query": "i", "key": "j", "feature": "f", "vocabulary": "f", "answer": "a",
@@ -77,6 +78,8 @@ class MatrixSlices:
     def window(self, letter: str, size: int) -> list[int]:
         if letter == self.word_letter:
             return self.words
+        if letter in self.most_active:
+            return self.most_active[letter]
         start = min(self.selected.get(letter, 0), size - 1) // WINDOW * WINDOW
         return list(range(start, min(start + WINDOW, size)))
 
@@ -91,6 +94,22 @@ class MatrixSlices:
             return list(range(len(scores)))
         likeliest = scores.topk(LIKELIEST).indices.tolist()
         return likeliest if self.cell[-1] in likeliest else [*likeliest[:-1], self.cell[-1]]
+
+    @cached_property
+    def most_active(self) -> dict[str, list[int]]:
+        """By letter. An activation leaves most features at 0, so its pictures show each token's largest instead."""
+        address = self.trace.address(self.name) if self.name in self.trace else Address()
+        letter = {"activation": "f", "output": "n"}.get(address.role)
+        if not letter or address.sublayer != "feed_forward" or address.norm or address.gradient:
+            return {}
+        values = self.trace[address.beside("activation").name][0].nan_to_num()
+        if values.shape[-1] <= WINDOW:
+            return {}
+        by_rank = values.topk(MOST_ACTIVE).indices.T.flatten().tolist()  # every token's first, then its second…
+        shown = list(dict.fromkeys(by_rank))[:MOST_ACTIVE]
+        if (selected := self.selected.get(letter, shown[0])) not in shown:
+            shown[-1] = selected
+        return {letter: sorted(shown)}
 
     def _panel(
         self,
@@ -157,6 +176,8 @@ class MatrixSlices:
             )
         else:
             indices = picked or self.window(letter, size)
+            if letter in self.most_active:
+                kind, labels = "most_active", list(map(str, indices))
         if kind in ("batch", "statistic"):
             return Axis("", [0], 1, [""], dimension)
         if letter in "rc":

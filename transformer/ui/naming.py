@@ -38,7 +38,7 @@ def labels_along(trace: Trace, name: str, axis: str) -> list[str]:
     labels = distinct(trace.tokens_along(name, axis).labels)
     if axis != "query" or "key" not in trace.axes(name) or trace.address(name).sublayer != "cross_attention":
         return labels
-    following = distinct(trace.transcript.following.labels)
+    following = trace.transcript.following_labels
     return [f"{read} → {after}" for read, after in zip(labels, following, strict=True)] if following else labels
 
 

@@ -15,7 +15,6 @@ from transformer.trace.address import attention_step
 from transformer.ui import cell_explanation
 from transformer.ui.context import PageContext
 from transformer.ui.digits import isolated, number
-from transformer.ui.naming import distinct
 from transformer.ui.page import first_stack
 from transformer.ui.protocol import Bar, Bars
 
@@ -41,7 +40,7 @@ def looks(context: PageContext) -> Question | None:
     options = {at: keys[at] for at in few(len(keys), key)}
     entries = [Bar(label, [weights[at].item()]) for at, label in options.items()]
     return Question(
-        {"written": isolated(distinct(trace.transcript.following.labels)[query])},
+        {"written": isolated(trace.transcript.following_labels[query])},
         Choice(options, frozenset([key])),
         picture=Bars("looks", context.say("browser.given"), [context.say("questions.share")], entries, limit=1),
         arithmetic=[link_line(context, head, query, key)],

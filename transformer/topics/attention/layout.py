@@ -38,7 +38,9 @@ class Layout(NamedTuple):
 
 
 def layout(trace: Trace, kind: str, hide_ends: bool = False, by_words: bool = False) -> Layout:
-    rows, columns = (_entries(tokens, hide_ends, by_words) for tokens in named_by(trace, kind))
+    naming_rows, keys = named_by(trace, kind)
+    rows = _entries(naming_rows, hide_ends, by_words, start=int(has_arrows(trace, kind)))  # the token after each query
+    columns = _entries(keys, hide_ends, by_words)
     if has_arrows(trace, kind):
         queries = [""] * len(trace.target_tokens) if hide_ends or by_words else distinct(trace.target_tokens)
         rows = [Entry(f"{isolated(queries[at[0]])} → {isolated(label)}".lstrip(), at) for label, at in rows]
@@ -78,10 +80,10 @@ def _spelled(pieces: Sequence[str]) -> str:
     return re.sub(r"(.)\[1/[2-4]\](\1\[[2-4]/[2-4]\])+", r"\1", joined)
 
 
-def _entries(tokens: Tokens, hide_ends: bool, by_words: bool) -> list[Entry]:
+def _entries(tokens: Tokens, hide_ends: bool, by_words: bool, start: int = 0) -> list[Entry]:
     groups = words(tokens) if by_words else [[at] for at in range(len(tokens))]
     spelled = {group[0]: _spelled([tokens.labels[at] for at in group]) for group in groups}
-    labels = distinct([spelled.get(at, "") for at in range(len(tokens))])
+    labels = distinct([spelled.get(at, "") for at in range(len(tokens))], start)
     hidden = tokens.control if hide_ends and not all(tokens.control) else [False] * len(tokens)
     return [Entry(labels[group[0]], group) for group in groups if not hidden[group[0]]]
 

@@ -29,7 +29,7 @@ FAINT = "73"  # as the colour's alpha, since LibreOffice applies a trace's opaci
 STYLES = {"pruned": (3, "dot", 1, "x"), "kept": (2, "solid", 1.5, "circle"), "best": (0, "solid", 4, "square")}
 
 
-def beam(context: PageContext) -> Iterator[Block]:
+def beam_that_gains(context: PageContext) -> Iterator[Block]:
     """Where a beam changes nothing in the visitor's sentence, it opens on an example where it does."""
     writer(context)
     if context.model.family == "glass" and not gains(context, context.run.text) and gains(context, EXAMPLE):
@@ -38,10 +38,10 @@ def beam(context: PageContext) -> Iterator[Block]:
             "own": context.say("decoding.beam_own"),
         }
         sentence, tabs = controls.tabs(context.params, "beam_on", context.say("decoding.beam_sentence"), options)
-        yield tabs
+        yield blocks.row(tabs, blocks.text(context.say("decoding.beam_why_example", width=USUAL_WIDTH), "aside"))
         if sentence == "example":
             context = replace(context, run=replace(context.run.free(), text=EXAMPLE))
-    yield from searched(context)
+    yield from beam(context)
 
 
 def gains(context: PageContext, text: str) -> bool:
@@ -52,8 +52,8 @@ def gains(context: PageContext, text: str) -> bool:
     return best.score > greedy.score + ROUNDING
 
 
-def searched(context: PageContext) -> Iterator[Block]:
-    model, say = context.model, context.say
+def beam(context: PageContext) -> Iterator[Block]:
+    model, say = writer(context), context.say
     width, slider = controls.slider(
         context.params, "beam_width", say("decoding.beam_width"), range(1, WIDEST_BEAM + 1), USUAL_WIDTH
     )

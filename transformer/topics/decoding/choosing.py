@@ -43,7 +43,7 @@ def pick_position(context: PageContext, name: str, trace: Trace) -> tuple[int, B
     """The decoder position at which one of the written tokens was chosen."""
     transcript = trace.transcript
     first = transcript.given - 1
-    labels = transcript.following.labels[first : None if transcript.finished else -1]
+    labels = transcript.following_labels[first : None if transcript.finished else -1]
     place, picker = controls.token_picker(context.params, name, context.say("decoding.position"), labels)
     return first + place, picker
 

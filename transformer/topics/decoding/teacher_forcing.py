@@ -13,17 +13,19 @@ from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
 from transformer.ui.digits import number
 from transformer.ui.examples import example_of
+from transformer.ui.gradient_step import target_box
 from transformer.ui.naming import distinct
 from transformer.ui.page import model_output, on_the_same_tokens, see_in_walkthrough
 from transformer.ui.panel import Axis, Panel
 from transformer.ui.protocol import Bars
+from transformer.ui.training_steps import right_translation
 from transformer.ui.url_state import written
 
 
 def forcing(context: PageContext) -> Iterator[Block]:
     writer(context)
-    say, example = context.say, example_of(context.run.text)
-    run = replace(context.run, target=context.run.target or (example.reference if example else "") or None)
+    yield blocks.row(target_box(context, "learning.own_output"), key="inline")
+    say, run = context.say, replace(context.run, target=right_translation(context.run))
     free, forced = context.models.trace(run.free()), context.models.trace(run)
     first = free.transcript.given - 1
     expected, chosen = forced.transcript.following[first:], free.transcript.following[first:]
@@ -36,14 +38,10 @@ def forcing(context: PageContext) -> Iterator[Block]:
     picked = cell_explanation.picked_bar(context, "loss", len(losses))
     entries = [
         cell_explanation.bar(label, [loss], "loss", at, picked)
-        for at, (label, loss) in enumerate(zip(distinct(expected.labels), losses, strict=True))
+        for at, (label, loss) in enumerate(zip(distinct(expected.labels, first + 1), losses, strict=True))
     ]
-    if run.target is not None:
-        origin = "" if context.run.target else say("decoding.target_of_example")
-        yield blocks.columns(
-            blocks.output(say("decoding.given_target"), run.target, origin),
-            model_output(context, say("decoding.own_output"), free.output),
-        )
+    origin = say("decoding.target_of_example") if is_other_wording(context, free.output) else ""
+    yield model_output(context, say("decoding.own_output"), free.output, origin)
     if run.target is None:
         verdict = say("decoding.needs_target")
     elif parts_at is None:
@@ -71,6 +69,12 @@ def forcing(context: PageContext) -> Iterator[Block]:
         loss = cell_explanation.Line(say("decoding.loss_of_token"), apply("negate", logarithm), run)
         lines = [cell_explanation.probability_line(context, run, first + picked, expected.ids[picked]), loss]
     yield cell_explanation.working(context, lines)
+
+
+def is_other_wording(context: PageContext, output: str) -> bool:
+    """Whether the target came with the example, and differs from what the model wrote."""
+    example = example_of(context.run.text)
+    return example is not None and example.reference == right_translation(context.run) != output
 
 
 def masks(context: PageContext) -> Iterator[Block]:

@@ -78,7 +78,7 @@ def right_tokens(trace: Trace) -> tuple[int, list[int], list[str]]:
     transcript = trace.transcript
     first = transcript.given - 1
     right = transcript.following[first : None if transcript.finished else -1]
-    return first, right.ids, distinct(right.labels)
+    return first, right.ids, distinct(right.labels, first + 1)
 
 
 def chances(context: PageContext, runs: dict[str, Run], lines: list[cell_explanation.Line]) -> Block:

@@ -1,6 +1,7 @@
 """The choice of one output token, and of the answers to compare, for the experiments that explain it."""
 
 from transformer.running.attribution import explained_tokens
+from transformer.text.labels import LOWERED_DIGITS
 from transformer.ui import controls
 from transformer.ui.blocks import Block
 from transformer.ui.context import PageContext
@@ -13,12 +14,12 @@ def output_picker(context: PageContext, name: str) -> tuple[int, Block]:
     trace, transcript = context.trace, context.trace.transcript
     if trace.target_ids:
         positions = list(range(transcript.given - 1, len(trace.target_ids)))
-        labels = transcript.following.labels[positions[0] :]
+        labels = transcript.following_labels[positions[0] :]
     else:
         positions = context.model.answering(transcript.source) or list(range(len(trace.source_ids)))
         tokens = explained_tokens(trace)
         labels = [context.model.vocabulary.outputs.label(tokens[at]) for at in positions]
-    words = [at for at, label in enumerate(labels) if label[-1:].isalnum()] or [0]
+    words = [at for at, label in enumerate(labels) if label.rstrip(LOWERED_DIGITS)[-1:].isalnum()] or [0]
     usual = words[-1] if trace.source_ids else 0
     place, picker = controls.token_picker(context.params, name, context.say("meaning.output_token"), labels, usual)
     return positions[place], picker

@@ -9,12 +9,12 @@ from transformer.text.spelling import HAN
 from transformer.text.vocabulary import Tokens
 from transformer.topics.tokens import merges_math
 from transformer.topics.tokens.merges_math import Merge, Rules
+from transformer.topics.tokens.protocol import MergeRow, Merges, TokenRow
 from transformer.ui import blocks, controls
 from transformer.ui.blocks import Block, Blocks
 from transformer.ui.context import PageContext
 from transformer.ui.naming import distinct
 from transformer.ui.page import section
-from transformer.ui.panel import Payload
 
 USUAL_WORD = "unbelievable"
 LONGEST_WORD = 40
@@ -75,17 +75,16 @@ def merging(context: PageContext, rules: Rules, text: str, result: Tokens) -> It
         yield blocks.text(say("tokens.no_merge"), "notice")
     else:
         yield blocks.text(say("tokens.merges", count=len(rules.merges)), "aside")
-        yield blocks.view("merges", "merges", rows=list(rows(context, start, merges)))
+        yield Merges("merges", list(rows(context, start, merges)))
 
 
-def rows(context: PageContext, start: list[int], merges: list[Merge]) -> Iterator[Payload]:
+def rows(context: PageContext, start: list[int], merges: list[Merge]) -> Iterator[MergeRow]:
     spelled_out, spans = context.model.vocabulary.spelled_out, [1] * len(start)
-    yield {"title": context.say("tokens.start"), "labels": spelled_out(start), "spans": spans, "joined": None}
+    yield MergeRow(context.say("tokens.start"), spelled_out(start), spans)
     for rank, at, ids in merges:
         spans = [*spans[:at], spans[at] + spans[at + 1], *spans[at + 2 :]]
-        title = context.say("tokens.rank", rank=rank + 1)
-        yield {"title": title, "labels": spelled_out(ids), "spans": spans, "joined": at}
+        yield MergeRow(context.say("tokens.rank", rank=rank + 1), spelled_out(ids), spans, at)
 
 
 def token_row(key: str, title: str, shown: Tokens) -> Block:
-    return blocks.view("token_row", key, title=title, labels=distinct(shown.labels), ids=shown.ids)
+    return TokenRow(key, title, distinct(shown.labels), shown.ids)

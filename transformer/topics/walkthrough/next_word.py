@@ -50,7 +50,7 @@ def next_word_scene(
         title=say("steps.next_word_title"),
         text=say(f"steps.{lesson}_text"),
         turns=True,
-        fed=Fed(distinct(transcript.target.labels), position, transcript.following.labels[position]),
+        fed=Fed(distinct(transcript.target.labels), position, transcript.following_labels[position]),
         panels=payloads([panel.transposed() if columns else panel for panel in (mask, looks)]),
         candidates=Bars("candidates", say("steps.likeliest"), [say("browser.probability")], bars, limit=1),
     )

@@ -12,19 +12,20 @@ from transformer.ui.matrix_slices import MatrixSlices
 from transformer.ui.protocol import Link, Scene
 from transformer.ui.scene import parameter_scene, step_scene
 
-# Where a stop of the tour leads: the question that is answered there, its page, and its part.
-EXPERIMENTS = {
-    "tour.embedding": ("meaning.map_question", "meaning", "map"),
-    "tour.positions": ("positions.order_question", "positions", "order"),
-    "tour.scaled": ("why.root_d_question", "why_attention", "root_d"),
-    "tour.heads": ("tour.by_hand", "attention_by_hand", None),
-    "tour.concat": ("what_if.rank_heads_question", "what_if", "rank_heads"),
-    "tour.residual": ("what_if.switch_off_question", "what_if", "switch_off"),
-    "tour.normalized": ("shell.page_norms", "norms", None),
-    "tour.masked": ("decoding.masks_question", "decoding", "masks"),
-    "tour.cross_weights": ("meaning.why_question", "meaning", "why"),
-    "tour.probabilities": ("meaning.lens_question", "meaning", "lens"),
-    "tour.next_word": ("decoding.by_hand_question", "decoding", "by_hand"),
+# Where a stop of the tour leads: the question that is answered there, its page, and its place there.
+EXPERIMENTS: dict[str, tuple[str, str, dict[str, str]]] = {
+    "tour.tokens": ("tokens.learned", "course", {"stop": "tokens"}),
+    "tour.embedding": ("meaning.map_question", "meaning", {"part": "map"}),
+    "tour.positions": ("positions.order_question", "positions", {"part": "order"}),
+    "tour.scaled": ("why.root_d_question", "why_attention", {"part": "root_d"}),
+    "tour.heads": ("tour.by_hand", "attention_by_hand", {}),
+    "tour.concat": ("what_if.rank_heads_question", "what_if", {"part": "rank_heads"}),
+    "tour.residual": ("what_if.switch_off_question", "what_if", {"part": "switch_off"}),
+    "tour.normalized": ("shell.page_norms", "norms", {}),
+    "tour.masked": ("decoding.masks_question", "decoding", {"part": "masks"}),
+    "tour.cross_weights": ("meaning.why_question", "meaning", {"part": "why"}),
+    "tour.probabilities": ("meaning.lens_question", "meaning", {"part": "lens"}),
+    "tour.next_word": ("decoding.by_hand_question", "decoding", {"part": "by_hand"}),
 }
 
 
@@ -100,5 +101,5 @@ def _listed(walk: Walk, name: str, language: str) -> str:
 def _experiment(stop: str | None, language: str) -> Link | None:
     if stop not in EXPERIMENTS:
         return None
-    question, page, part = EXPERIMENTS[stop]
-    return blocks.link(f"{phrase(question, language)} →", page, {"part": part})
+    question, page, place = EXPERIMENTS[stop]
+    return blocks.link(f"{phrase(question, language)} →", page, place)

@@ -37,7 +37,7 @@ function introduction(data, send, app) {
   return [
     html("div", { class: "row heading" }, html("h3", {}, scene.title), siblings.length > 1 && html("div", { class: "chips row" }, siblings.map(sibling)), saving),
     html("p", {}, withTerms(scene.text)),
-    attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), attempt, " ", experiment && pageLink(app, experiment.page, experiment.values, {}, experiment.label)),
+    attempt && html("p", { class: "attempt" }, html("b", {}, say("try")), withTerms(attempt), " ", experiment && pageLink(app, experiment.page, experiment.values, {}, experiment.label)),
     (scene.formula.length > 0 || scene.source) && html(
       "div", { class: "row definition" },
       scene.formula.length > 0 && html("span", { class: "formula" }, scene.formula.map(([text, role]) => html("span", { class: role }, typeset(text)))),

@@ -104,7 +104,8 @@ def effects(context: PageContext, off: tuple[str, ...]) -> Iterator[Block]:
 def verdict(context: PageContext, off: tuple[str, ...], result: lab.Comparison, baseline: str) -> Iterator[Block]:
     say, (before, after) = context.say, result.probabilities
     at = int((after - before).argmin())
-    word = isolated(distinct(context.model.vocabulary.outputs.tokens(lab.scored_tokens(context.trace)[1]).labels)[at])
+    scored = context.model.vocabulary.outputs.tokens(lab.scored_tokens(context.trace)[1])
+    word = isolated(distinct(scored.labels, context.trace.transcript.given)[at])
     parts = ", ".join(switch_label(context, each) for each in off[:3]) + "…" * (len(off) > 3)
     outcome = say("what_if.same_output" if result.output == baseline else "what_if.other_output", parts=parts)
     fall = (

@@ -10,12 +10,18 @@ import { say } from "./words.js";
 const MOST_DIGITS = 1200;
 const LEGEND_STEPS = 12;
 const LARGE_MAP = 400;
+const OUTLIER = 4; // times the size that 98% of a matrix's numbers stay below
 
-/** Where the colours end. In a large map one weight would make all the others pale, so a typical row's largest does.
+/** Where the colours end. In a large matrix a few numbers would make all the others pale, so it ends before them.
  * @param {Panel} panel @param {Float32Array} values */
 export function scaleOf(panel, values) {
   const largest = panel.limit ?? largestFinite(values);
-  if (panel.limit || panel.scale !== "weights" || values.length <= LARGE_MAP) return { limit: largest, isClipped: false };
+  if (panel.limit || values.length <= LARGE_MAP) return { limit: largest, isClipped: false };
+  if (panel.scale !== "weights") {
+    const usual = values.map(Math.abs).sort()[Math.floor(0.98 * values.length)];
+    const isClipped = usual > 0 && largest > OUTLIER * usual;
+    return { limit: isClipped ? usual : largest, isClipped };
+  }
   const count = panel.columns.indices.length;
   const peaks = Float32Array.from(panel.rows.indices, (_, row) => largestFinite(values.subarray(row * count, (row + 1) * count))).sort();
   const limit = Math.min(peaks[peaks.length >> 1], largest);
@@ -107,7 +113,7 @@ export function legend(panel, limit, isClipped, x, y) {
   const [shade, end] = [shadeOf(panel, samples, limit), inUnits < 0.01 ? inUnits.toExponential(0) : compact(inUnits)];
   return svg(
     "g", { class: "legend", transform: `translate(${x} ${y})`, "font-size": 10 },
-    svg("text", { x: 27, y: 8, "text-anchor": "end" }, low ? `−${end}` : "0"),
+    svg("text", { x: 27, y: 8, "text-anchor": "end" }, low ? `${isClipped ? "≤" : ""}−${end}` : "0"),
     range(LEGEND_STEPS).map((step) => svg("rect", { x: 30 + 3 * step, width: 3, height: 8, fill: `rgb(${shade(step)[0]})`, "fill-opacity": shade(step)[1] })),
     svg("text", { x: 69, y: 8 }, isClipped ? `≥${end}` : end),
   );

@@ -48,7 +48,9 @@ export type Protocol =
   | LoadedModel
   | MapEntry
   | MapLayout
+  | MergeRow
   | MergeWords
+  | Merges
   | Message
   | Move
   | NormSide
@@ -99,6 +101,7 @@ export type Protocol =
   | Toggle
   | ToggleWhole
   | TokenName
+  | TokenRow
   | TypedTable
   | ViewState
   | Walkthrough
@@ -146,6 +149,7 @@ export type Block =
   | HandIn
   | Heading
   | Link
+  | Merges
   | Norms
   | NumberBox
   | Output
@@ -160,6 +164,7 @@ export type Block =
   | Text
   | TextTable
   | Textbox
+  | TokenRow
   | Walkthrough
   | Whole
   | Working;
@@ -636,6 +641,17 @@ export interface Link {
     [k: string]: string | null;
   };
 }
+export interface Merges {
+  kind: "merges";
+  key: string;
+  rows: MergeRow[];
+}
+export interface MergeRow {
+  title: string;
+  labels: string[];
+  spans: number[];
+  joined: number | null;
+}
 export interface Norms {
   kind: "norms";
   key: string;
@@ -785,6 +801,13 @@ export interface Textbox {
   disabled: boolean;
   placeholder: string;
   lines: number;
+}
+export interface TokenRow {
+  kind: "token_row";
+  key: string;
+  title: string;
+  labels: string[];
+  ids: number[];
 }
 export interface Walkthrough {
   kind: "walkthrough";

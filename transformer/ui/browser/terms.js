@@ -29,7 +29,7 @@ function define(beside, key) {
 }
 
 /** @param {string} text @returns {(string | Node)[]} */
-const subscripted = (text) => text.split(/\b(W_[QKVO]|d_model|d_k)\b/).flatMap((part, place) => (place % 2 ? typeset(part) : part));
+const subscripted = (text) => text.split(/\b(W_[QKVO]|d_model|d_k|M_pad)\b/).flatMap((part, place) => (place % 2 ? typeset(part) : part));
 
 /** Each term once. What stands in quotes is the visitor's, and is left alone. @param {string} text @returns {(string | Node)[]} */
 export function withTerms(text) {

@@ -13,7 +13,7 @@ SHOWN = 3
 def reading_of(slices: BackwardSlices) -> Reading | None:
     trace, language = slices.trace, slices.language
     if slices.name == "probabilities":
-        answers, labels = scored(trace), naming.distinct(trace.transcript.answers.labels)
+        answers, labels = scored(trace), naming.distinct(trace.transcript.answers.labels, trace.transcript.given)
         worst = trace["token_loss"][0].nan_to_num().argsort(descending=True)[:SHOWN].tolist()
         entries = [cell_entry(slices, labels[at], (0, answers.positions[at], answers.tokens[at])) for at in worst]
         return Reading(phrase("backward.least_likely", language), entries)
