@@ -12,7 +12,7 @@ const MOST_STACKED = 3;
 /** An opaque shape with a wash of colour. @param {Pen} pen @param {[number, number, number, number]} area @param {string} tint @param {number} strength */
 const card = (pen, area, tint, strength, more = {}) => [
   pen.rect(...area, { rx: 8, fill: "var(--page)" }),
-  pen.rect(...area, { rx: 8, fill: tint, "fill-opacity": strength, stroke: tint, "stroke-opacity": 0.4, ...more }),
+  pen.rect(...area, { rx: 8, fill: tint, "fill-opacity": strength, stroke: tint, "stroke-opacity": 0.25, ...more }),
 ];
 
 /** @param {Pen} pen @param {PlacedBand} placed */
@@ -63,7 +63,7 @@ function title(pen, { boxTop }, { box, isOpen, start, end, contents: [first] }) 
   const bold = { "font-weight": 650, "font-size": 12 };
   const from = first?.type === "cables" && !pen.downwards ? first.start + first.length : start;
   if (pen.downwards) return pen.text(start + 12, boxTop + 8, [box.title, note], { ...bold, "text-anchor": "start" });
-  if (isOpen) return pen.text(from + 10, boxTop + 10, [box.title, note], { ...bold, "text-anchor": "start" });
+  if (isOpen) return pen.text(from + 10, boxTop + 13, [box.title, note], { ...bold, "font-size": 14, "text-anchor": "start" });
   const room = end - from - 4;
   const lines = box.note && textWidth(box.title, 10) < room ? [box.title] : linesOf(box.title, room);
   const size = Math.min(...lines.map((line) => fitted(line, 12, room)[1]));
@@ -78,14 +78,15 @@ function title(pen, { boxTop }, { box, isOpen, start, end, contents: [first] }) 
 export function boxes(pen, placed) {
   return placed.boxes.map((each) => {
     const { box, isOpen, start, end } = each;
-    const look = { "stroke-dasharray": box.is_off && "4 3", ...(isOpen && { "stroke-opacity": 1, "stroke-width": 1.5 }) };
-    return [card(pen, [start, placed.boxTop, end - start, placed.boxBottom - placed.boxTop], TINTS[box.kind], box.is_off ? 0 : isOpen ? 0.05 : 0.09, look), title(pen, placed, each)];
+    const look = { ...(box.is_off && { "stroke-dasharray": "4 3", "stroke-opacity": 0.9 }), ...(isOpen && { "stroke-opacity": 1, "stroke-width": 1.5 }) };
+    return [card(pen, [start, placed.boxTop, end - start, placed.boxBottom - placed.boxTop], TINTS[box.kind], box.is_off ? 0 : isOpen ? 0.04 : 0.085, look), title(pen, placed, each)];
   });
 }
 
 /** From every lane before a sublayer, around it, to every lane's ⊕. @param {Pen} pen @param {PlacedBand} placed */
 export function residuals(pen, { band, boxes, boxBottom, laneAt }) {
-  return boxes.filter(({ box }) => box.kind === "residual").map(({ box, isOpen, contents: [first] }) => {
+  return boxes.filter(({ box }) => box.kind === "residual").map(({ box, isOpen, contents }) => {
+    const first = contents.find(({ type }) => type !== "names") ?? contents[0];
     const from = (boxes.find((each) => each.box.sublayer === box.sublayer)?.start ?? 0) - 8;
     const [to, around, top] = [first.start + first.length / 2, boxBottom + 11, laneAt(0)];
     const path = pen.route([[from, top], [from, around], [to, around], [to, isOpen ? boxBottom + 4 : top]]);

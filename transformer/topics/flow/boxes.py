@@ -2,16 +2,17 @@
 
 import math
 
-from transformer.analysis.heads import clearest_head
-from transformer.topics.flow.parts_math import Part, operands, window
+from torch import Tensor
+
+from transformer.topics.flow.parts_math import Part, colour_limit, most_active, operands, window
 from transformer.topics.flow.picture import Attention, Box, Guess, HeadWeights, Strips
-from transformer.topics.flow.place import Place
+from transformer.topics.flow.place import Place, shown_head
 from transformer.trace.address import Address
 from transformer.ui import naming
 from transformer.ui.context import PageContext
 from transformer.ui.panel import packed
 
-FEATURES, OF_A_HEAD, OF_A_WIDE_LAYER = 12, 8, 32  # shown of each vector
+FEATURES, OF_A_HEAD, OF_A_WIDE_LAYER = 12, 8, 24  # shown of each vector
 MOST_MAPS = 4
 
 NORMS = {"layer": "LayerNorm", "batch": "BatchNorm", "rms": "RMSNorm"}
@@ -21,7 +22,7 @@ ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiL
 SHOWN = {
     "input": ("embedding positions segments input", ""),
     "attention": ("output", "q k v heads"),
-    "feed_forward": ("hidden output", "activation content gated"),
+    "feed_forward": ("activation output", "hidden content gated"),
     "residual": ("residual", ""),
     "norm": ("output", "mean variance mean_square normalized"),
     "memory": ("output", ""),
@@ -37,7 +38,7 @@ class Boxes:
         is_open = part.name == self.place.opened
         attention = self.attention(steps, is_open) if part.kind == "attention" else None
         head = attention.head if attention else 0
-        strips = [self.strips(part, each, head) for each in self.shown_steps(part, steps, is_open)]
+        strips = [self.strips(part, steps, each, head) for each in self.shown_steps(part, steps, is_open)]
         if part.kind in ("input", "residual"):  # a sum and its terms share one scale
             limit = max((each.limit for each in strips), default=1)
             for at, each in enumerate(strips):
@@ -67,40 +68,50 @@ class Boxes:
             return []  # the norm's strip follows at once
         return shown
 
-    def strips(self, part: Part, address: Address, head: int) -> Strips:
-        name, config, cell = address.name, self.context.model.config, self.place.cell
+    def strips(self, part: Part, steps: list[Address], address: Address, head: int) -> Strips:
+        name, is_open = address.name, part.name == self.place.opened
         values, axes = self.trace[name][0], self.trace.axes(name)
-        own_head = head * len(values) // config.heads if "head" in axes else None
+        own_head = head * len(values) // self.context.model.config.heads if "head" in axes else None
         values = values if own_head is None else values[own_head]
         is_source = address.sublayer == "cross_attention" and "key" in axes
         lanes = self.place.lanes["encoder" if is_source else part.stack]
         is_shared = self.trace.step(name).operation.kind == "running"
-        total = values.shape[1]
         values = values if is_shared else values[lanes.start : lanes.stop]
-        size = OF_A_HEAD if own_head is not None else OF_A_WIDE_LAYER if total > config.d_model else FEATURES
-        features, taken = window(total, size, cell.at[-1] if cell and cell.step == name else 0), None
         if "vocabulary" in axes:
             taken = [guess.tokens[guess.taken] for guess in self.guesses] or [0] * len(values)
-            features, values = range(1), values[range(len(taken)), taken, None]
-        values = values[:, features.start : features.stop]
-        is_operand = part.kind in ("norm", "residual") and not (
-            address.sublayer == part.sublayer and (address.norm if part.kind == "norm" else address.role == "residual")
-        )
+            features, extent, values = [0], "", values[range(len(taken)), taken, None]
+        else:
+            taken, (features, extent) = None, self.features(part, steps, address, values)
+            values = values[:, features]
+        is_result = address.norm if part.kind == "norm" else address.role == "residual"
+        is_operand = part.kind in ("norm", "residual") and not (address.sublayer == part.sublayer and is_result)
         return Strips(
             step=name,
             symbol=naming.symbol(address, as_operand=is_operand),
-            caption=self.caption(part, address, is_operand),
+            caption=self.caption(part, address, is_operand) if is_open else "",
             role=naming.colour(self.trace, name),
             sign="",
             values=packed(values),
             rows="source" if is_source else "shared" if is_shared else "lanes",
-            first=features.start,
-            count=len(features),
-            total=total,
-            limit=max(filter(math.isfinite, values.abs().flatten().tolist()), default=0) or 1,
+            features=features,
+            extent=extent if is_open else "",
+            limit=colour_limit(values),
             head=own_head,
-            features=taken,
+            own_features=taken,
         )
+
+    def features(self, part: Part, steps: list[Address], address: Address, values: Tensor) -> tuple[list[int], str]:
+        """Those shown of a step, and the words for them. The steps of a box show the same ones, where they can."""
+        cell, total, say = self.place.cell, values.shape[1], self.context.say
+        is_alike = cell and part.name == self.place.opened and self.trace[cell.step].shape[-1] == total
+        picked = cell.at[-1] if cell and is_alike else None
+        if part.kind == "feed_forward" and address.role != "output" and total > OF_A_WIDE_LAYER:
+            lanes, widest = self.place.lanes[part.stack], steps[-2].name  # what the last linear layer reads
+            chosen = most_active(self.trace[widest][0, lanes.start : lanes.stop], OF_A_WIDE_LAYER, picked)
+            return chosen, say("flow.most_active", count=len(chosen), total=total)
+        is_of_a_head = "head" in self.trace.axes(address.name)
+        shown = window(total, OF_A_HEAD if is_of_a_head else FEATURES, picked or 0)
+        return list(shown), say("flow.features", first=shown[0], last=shown[-1], total=total) if total > 1 else ""
 
     def caption(self, part: Part, address: Address, is_operand: bool) -> str:
         config, own = self.context.model.config, naming.part(address)
@@ -112,9 +123,8 @@ class Boxes:
 
     def attention(self, steps: list[Address], is_open: bool) -> Attention:
         address = next(each for each in steps if each.role == "weights")
-        kind, weights, head = address.attention_kind, self.trace[address.name][0], self.place.head
-        if head is None:
-            head = self.context.once_a_run(clearest_head, kind, address.layer).head
+        kind, weights = address.attention_kind, self.trace[address.name][0]
+        head = shown_head(self.context, self.place, kind).head
         queries, keys = (self.place.lanes[stack] for stack in (address.stack, "encoder" if kind == "cross" else kind))
         cut = (slice(queries.start, queries.stop), slice(keys.start, keys.stop))
 

@@ -26,7 +26,8 @@ export const sourcePitch = (placed, source) => Math.min((placed.lanesBottom - pl
 
 /** @param {Strips} strips @param {Placed} where @param {PlacedBand} placed @param {PlacedBand} source @returns {Grid} */
 export function stripsGrid(strips, { start, length }, placed, source) {
-  const { step, symbol, rows, first, count, limit, head, features } = strips;
+  const { step, symbol, rows, features, limit, head, own_features: ownFeatures } = strips;
+  const count = features.length;
   const [owner, pitch] = rows === "source" ? [source, sourcePitch(placed, source)] : [placed, placed.pitch];
   const values = floatsOf(strips.values);
   const value = (/** @type {number} */ row, /** @type {number} */ column) => values[(rows === "shared" ? 0 : row) * count + column];
@@ -34,8 +35,8 @@ export function stripsGrid(strips, { start, length }, placed, source) {
   return {
     step, label: symbol, owner, start, length, top: placed.lanesTop, pitch, columns: count, limit, isWeights: false, value,
     thickness: rows === "shared" ? pitch : Math.min(placed.thickness, pitch - 2),
-    index: (row, column) => [0, ...(head === null ? [] : [head]), rows === "shared" ? 0 : owner.band.first + row, features?.[row] ?? first + column],
-    words: (row, column) => say(wording, { symbol, token: owner.band.tokens[row], feature: first + column, value: precise(value(row, column)) }),
+    index: (row, column) => [0, ...(head === null ? [] : [head]), rows === "shared" ? 0 : owner.band.first + row, ownFeatures?.[row] ?? features[column]],
+    words: (row, column) => say(wording, { symbol, token: owner.band.tokens[row], feature: features[column], value: precise(value(row, column)) }),
   };
 }
 
@@ -67,8 +68,8 @@ export function rowOfCells(pen, grids, row) {
     const showsDigits = (grid.columns === 1 && !grid.isWeights) || (cell >= 22 && thickness >= 14);
     for (const column of range(grid.columns)) {
       const [value, along] = [grid.value(row, column), start + column * cell];
-      const level = Number.isFinite(value) ? Math.round((LEVELS * Math.abs(value)) / grid.limit) : 0;
-      const strength = (level / LEVELS) * (grid.columns === 1 && !grid.isWeights ? 0.4 : 1);
+      const level = Number.isFinite(value) ? Math.round(LEVELS * Math.min(Math.abs(value) / grid.limit, 1)) : 0;
+      const strength = (level / LEVELS) * (grid.columns === 1 && !grid.isWeights ? 0.25 : 1);
       const key = `rgb(${grid.isWeights ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE}) ${strength}`;
       if (level) paths.set(key, (paths.get(key) ?? "") + pen.outline(along, top, cell, thickness));
       if (value === -Infinity) masked += `M${pen.xy(along, top + thickness)}L${pen.xy(along + cell, top)}`;
@@ -87,16 +88,16 @@ export function rowOfCells(pen, grids, row) {
 
 /** Over the strips of an opened box, what they are; under them, which features and which scale.
  * @param {Pen} pen @param {Strips} strips @param {Placed} where @param {PlacedBand} placed */
-export function stripsLabels(pen, { symbol, caption, role, sign, first, count, total, limit }, { start, length, gap }, { lanesTop, lanesBottom, boxTop }) {
+export function stripsLabels(pen, { symbol, caption, role, sign, extent, limit }, { start, length, gap }, { lanesTop, lanesBottom, boxTop }) {
   const [middle, fill] = [start + length / 2, role ? `var(--${role})` : null];
   const name = svg("tspan", { "font-weight": 700 }, typeset(symbol, true));
-  const axes = count > 1 ? [say("flow_features", { first, last: first + count - 1, total }), `±${compact(limit)}`] : [];
-  const small = { "font-size": 9.5, "fill-opacity": 0.7 };
+  const axes = extent ? [extent, `±${compact(limit)}`] : [];
+  const small = { "font-size": 10, "fill-opacity": 0.7 };
   if (pen.downwards) {
     return pen.text(start - 9, boxTop + 8, [`${sign} `, name, ` ${caption}`, svg("tspan", { dx: 8, ...small }, axes.join(", "))], { "text-anchor": "start", "font-size": 11, fill });
   }
-  const size = Math.min(11, (length + gap - 3) / textWidth(`${symbol} ${caption}`, 1));
-  return [pen.text(middle, lanesTop - 7, [name, ` ${caption}`], { "font-size": size, fill }), axes.map((line, at) => pen.text(middle, lanesBottom + 10 + 12 * at, line, small))];
+  const size = Math.min(12, (length + gap - 3) / textWidth(`${symbol} ${caption}`, 1));
+  return [pen.text(middle, lanesTop - 8, [name, ` ${caption}`], { "font-size": size, fill }), axes.map((line, at) => pen.text(middle, lanesBottom + 10 + 12 * at, line, small))];
 }
 
 /** The chosen head's map names its keys. @param {Pen} pen @param {Grid} grid @param {string[] | null} keys */
@@ -105,7 +106,7 @@ export function mapLabels(pen, { label, start, length, columns, owner }, keys) {
   const look = keys ? { "font-weight": 700, "font-size": 11 } : { "font-size": 10.5, "fill-opacity": 0.75 };
   const room = owner.boxBottom - owner.lanesBottom - 6;
   return [
-    pen.downwards ? pen.text(start - 9, owner.boxTop + 8, name, { ...look, "text-anchor": "start" }) : pen.text(start + length / 2, owner.lanesTop - 7, name, look),
+    pen.downwards ? pen.text(start - 9, owner.boxTop + 8, name, { ...look, "text-anchor": "start" }) : pen.text(start + length / 2, owner.lanesTop - 8, name, look),
     keys?.map((key, at) => {
       const isUpright = !pen.downwards && textWidth(key.replace(/[₀-₉]/g, ""), 10) <= length / columns;
       const [[words, size], along] = [isUpright ? [key, key.length > 1 ? 9.5 : 11] : fitted(key, 11, room), start + ((at + 0.5) * length) / columns];

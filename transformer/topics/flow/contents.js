@@ -5,7 +5,7 @@ import { clamp, textWidth } from "../../ui/browser/dom.js";
 
 /**
  * @typedef {{ type: "strips", strips: Strips } | { type: "map", weights: HeadWeights }
- *   | { type: "ribbons" | "cables" | "plus" | "labels" | "guess" }} Thing
+ *   | { type: "ribbons" | "cables" | "plus" | "labels" | "names" | "guess" }} Thing
  * @typedef {Thing & { length: number, gap: number }} Content `gap` is the space before it.
  */
 
@@ -18,13 +18,21 @@ export const labelsLength = (labels, downwards) => (downwards && (labelsWidth(la
 /** @param {Box} box @param {Band} band @param {Picture} picture @param {boolean} downwards
  * @param {boolean} isCramped A closed box then shows only its result. @returns {Content[]} */
 export function contents(box, band, picture, downwards, isCramped) {
+  const own = ownContents(box, band, picture, downwards, isCramped);
+  // Far down a phone's screen the lanes' labels are out of sight, so the box in the spotlight repeats them.
+  return downwards && box.name === picture.spotlight ? [{ type: "names", length: labelsLength(band.tokens, true), gap: 2 }, ...own] : own;
+}
+
+/** @type {typeof contents} */
+function ownContents(box, band, picture, downwards, isCramped) {
   const isOpen = box.name === picture.opened;
   const source = picture.bands[0].tokens;
 
   /** @param {Strips} strips @returns {Content} */
   function ofStrips(strips) {
-    const cell = !isOpen ? (strips.count > 12 ? 1.7 : 2.7) : strips.count > 12 ? 4.5 : 6.5;
-    const length = strips.count === 1 ? (downwards ? 18 : 52) : Math.max(strips.count * cell, isOpen ? 48 : 26);
+    const count = strips.features.length;
+    const cell = !isOpen ? (count > 12 ? 2.1 : 2.7) : count > 12 ? 6.5 : 7.5;
+    const length = count === 1 ? (downwards ? 24 : 52) : Math.max(count * cell, isOpen ? 48 : 26);
     return { type: "strips", strips, length, gap: isOpen ? (strips.sign ? 20 : 12) : strips.sign ? 12 : 8 };
   }
   /** @param {"ribbons" | "cables" | "plus" | "labels" | "guess"} type @param {number} length @returns {Content} */

@@ -13,6 +13,7 @@ import { lane } from "./lanes.js";
 import { legend } from "./legend.js";
 import { surface, telling } from "./picking.js";
 import { cablesLabel } from "./ribbons.js";
+import { clearing, veil } from "./spotlight.js";
 
 /**
  * @typedef {{ open: (changes: Changes) => void, set: (changes: Changes) => void, pick: (step: string, index: number[]) => void }} Commands
@@ -46,28 +47,34 @@ export function draw(pen, layout, picture, { open, set, pick }) {
     const label = isOpen ? say("flow_close") : say("flow_open", { title: box.title });
     const press = { class: "handle", fill: "transparent", rx: 8, "aria-expanded": String(isOpen), ...pressable(box.name, label, () => open({ open: isOpen ? "none" : box.name, why: null })) };
     if (!isOpen) return pen.rect(start, boxTop, end - start, boxBottom - boxTop, { ...press, ...telling(pen, grids.map(({ grid }) => grid)) });
-    const [along, across] = pen.downwards ? [start + 12, boxBottom - 13] : [end - 12, boxTop + 10];
+    const [along, across] = pen.downwards ? [start + 12, boxBottom - 13] : [end - 12, boxTop + 12];
     return [
       grids.map(({ labels }) => labels), pen.text(along, across, "×", { class: "on-screen", "font-size": 17 }), pen.rect(along - 11, across - 10, 22, 20, press),
       grids.map(({ grid }) => surface(pen, grid, picture, pick)),
     ];
   });
 
+  const clear = clearing(layout, picture);
   const ending = svg("g");
   const all = lanes.flat();
+  const feed = svg("g", { "pointer-events": "none" }, all.map(({ cable }) => cable), bands.map((placed) => placed.fed && cablesLabel(pen, placed, placed.fed)));
+  const isFeedClear = clear?.box.kind === "memory" || clear?.box.attention?.is_cross;
+  const outcome = svg("g", { class: "outcome", opacity: clear && clear.box.kind !== "output" ? 0.42 : null }, all.map(({ word }) => word), ending);
   const element = drawing(
     width, height, say("flow_picture"),
     bands.map((placed) => [
-      stackName(pen, placed), layers(pen, placed, (layer) => set({ [`${placed.band.stack}_layer`]: String(layer), why: null })),
-      boxes(pen, placed), residuals(pen, placed), placed.fed && cablesLabel(pen, placed, placed.fed),
+      layers(pen, placed, (layer) => set({ [`${placed.band.stack}_layer`]: String(layer), why: "none" })),
+      boxes(pen, placed), residuals(pen, placed),
     ]),
     svg("g", { "pointer-events": "none" }, all.map(({ glow }) => glow), all.map(({ ribbons }) => ribbons), all.map(({ body }) => body)),
-    bands.map((placed) => layerName(pen, placed)), all.map(({ label }) => label), handles, all.map(({ word }) => word), ending, layout.legend && legend(picture, layout.legend),
+    !isFeedClear && feed, clear && veil(pen, layout, clear), isFeedClear && feed,
+    bands.map((placed) => [stackName(pen, placed), layerName(pen, placed)]),
+    all.map(({ label }) => label), handles, outcome, layout.legend && legend(picture, layout.legend),
   );
   element.setAttribute("text-rendering", "geometricPrecision");
   element.setAttribute("viewBox", `0 0 ${width} ${Math.ceil(height)}`);
   return {
-    element, pen, layout, lanes,
+    element, pen, layout, lanes, clear,
     /** @param {number} at A lane of the last band. */
     showGuesses: (at) => picture.guesses[at] && ending.replaceChildren(svg("g", {}, returning(pen, layout, at), layout.guesses && guesses(pen, layout, layout.guesses, picture, at, pick))),
   };

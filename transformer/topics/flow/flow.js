@@ -15,29 +15,44 @@ import { inWords, light, pinned } from "./lighting.js";
 import { pen } from "./pen.js";
 import { play } from "./play.js";
 import { savers } from "./saving.js";
-import { choices, tokenWindow } from "./toolbar.js";
+import { headChoice, layerChoices, tokenWindow } from "./toolbar.js";
 
 const NARROWEST_SIDEWAYS = 900;
-const ARITHMETIC = 78; // the height kept free for it while a box is open
+const ARITHMETIC = 78; // the height kept free for it under an opened box. It may cover the veiled ones.
 
-/** Sideways it is laid out at a width that suits it, and then zoomed to fit.
- * @param {Flow} data @param {HTMLElement} holder @param {Commands} commands */
-function fittedTo({ picture }, holder, commands) {
-  const room = holder.clientWidth;
-  if (room < NARROWEST_SIDEWAYS) return draw(pen(true), downwards(picture, Math.min(room, 560)), picture, commands);
+/** The course explains the marks one by one, and on a phone shows only the part that it speaks of. @param {Flow} data */
+const isGuided = ({ page }) => page !== "flow";
+
+/** @param {Flow} data @param {number} room @param {Commands} commands */
+function drawnDownwards(data, room, commands) {
+  const layout = downwards(data.picture, Math.min(room, 560));
+  const drawing = draw(pen(true), isGuided(data) ? { ...layout, legend: null } : layout, data.picture, commands);
+  if (!isGuided(data) || !drawing.clear) return drawing;
+  const { start, end, box } = drawing.clear;
+  const height = (box.kind === "output" && layout.legend ? layout.legend.y : end + 30) - (start - 30);
+  drawing.element.setAttribute("viewBox", `0 ${start - 30} ${layout.width} ${height}`);
+  drawing.element.setAttribute("height", String(height));
+  return drawing;
+}
+
+/** It is laid out at a width that suits it, and then zoomed to fit. @param {Flow} data @param {HTMLElement} holder @param {Commands} commands */
+function drawnSideways(data, holder, commands) {
+  const [{ picture }, room] = [data, holder.clientWidth];
   const width = clamp(room, 1260, 1400);
   const scrolled = holder.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
-  const below = innerHeight - Math.min(holder.getBoundingClientRect().top + scrolled, 300) - 6 - (picture.opened ? ARITHMETIC : 0);
-  const drawing = draw(pen(false), sideways(picture, width, (below * width) / room), picture, commands);
+  const isOpenAtFoot = picture.bands.at(-1)?.boxes.some(({ name }) => name === picture.opened);
+  const below = innerHeight - Math.min(holder.getBoundingClientRect().top + scrolled, 300) - 6 - (isOpenAtFoot ? ARITHMETIC : 0);
+  const layout = sideways(picture, width, (below * width) / room);
+  const drawing = draw(pen(false), isGuided(data) ? { ...layout, legend: null } : layout, picture, commands);
   drawing.element.style.cssText = "width: 100%; height: auto";
   return drawing;
 }
 
 /** @type {View<any>} */
 export function flow(root, _, app) {
-  const [bar, caption, holder, working] = [html("div", { class: "row tools" }), html("p", { class: "caption", "aria-live": "polite" }), html("div", { class: "holder" }), html("div", { class: "working" })];
+  const [bar, caption, holder, working] = [html("div", { class: "tools" }), html("p", { class: "caption", "aria-live": "polite" }), html("div", { class: "holder" }), html("div", { class: "working" })];
   const playButton = button("flow-play", "", () => (stopPlaying ? rest() : start()), { class: "primary" });
-  root.append(html("div", { class: "flow", onkeydown }, html("div", { class: "above" }, bar, caption), holder, working));
+  root.append(html("div", { class: "flow", onkeydown }, html("div", { class: "above" }, playButton, bar, caption), holder, working));
   /** @type {Flow} */
   let data;
   /** @type {Drawing} */
@@ -65,13 +80,15 @@ export function flow(root, _, app) {
     stopPlaying?.();
     [stopPlaying, playButton.textContent] = [null, say("flow_play")];
     const lit = pinned(picture);
-    light(drawing, picture, lit, { dimmed: 0.75 });
-    caption.replaceChildren(...(picture.caption ? withTerms(picture.caption) : [lit && data.page === "flow" ? inWords(picture, lit) : say("flow_hint")]));
+    drawing.element.classList.remove("playing");
+    light(drawing, picture, lit, { dimmed: 1, showsReading: drawing.clear ? Boolean(drawing.clear.box.attention) : !isGuided(data) });
+    caption.replaceChildren(...(picture.caption ? withTerms(picture.caption) : [lit ? inWords(picture, lit) : say("flow_hint")]));
   }
 
   function start() {
     playButton.textContent = say("flow_stop");
-    if (drawing.pen.downwards) drawing.lanes.at(-1)?.[0].label.scrollIntoView({ block: "center" });
+    drawing.element.classList.add("playing");
+    if (drawing.pen.downwards) drawing.lanes.at(-1)?.[0].word?.scrollIntoView({ block: "center" });
     stopPlaying = play(drawing, data.picture, (words) => (caption.textContent = words), rest);
   }
 
@@ -81,7 +98,7 @@ export function flow(root, _, app) {
     const { stack, first, tokens } = picture.bands[lit.band];
     const token = `${stack},${first + lit.lane}`;
     const { onclick, onkeydown, ...attributes } = pressable(`token-${token}`, tokens[lit.lane], () => app.set({ token: `${picture.token}` === token ? "none" : token }));
-    const point = () => stopPlaying || (light(drawing, picture, lit), (caption.textContent = inWords(picture, lit)));
+    const point = () => stopPlaying || (light(drawing, picture, lit, { dimmed: picture.opened ? 1 : 0.3 }), (caption.textContent = inWords(picture, lit)));
     const leave = () => stopPlaying || rest();
     Object.assign(element, { onclick, onkeydown, onpointerenter: point, onpointerleave: leave });
     if (!takesKeys) return;
@@ -97,13 +114,20 @@ export function flow(root, _, app) {
     else open({ why: [name, ...index].join(",") });
   }
 
+  /** In the course, only those that suit the box in the spotlight. */
+  function controls() {
+    const { picture } = data;
+    const lit = picture.bands.flatMap(({ boxes }) => boxes).find(({ name }) => name === picture.spotlight);
+    playButton.hidden = !picture.can_play || (isGuided(data) && Boolean(lit) && lit?.kind !== "output");
+    return isGuided(data) ? lit?.attention && headChoice(picture, app.set) : [layerChoices(picture, app.set), headChoice(picture, app.set), savers(picture)];
+  }
+
   return (next) => {
     data = next;
     const { picture, working: { lines, whole } } = data;
-    playButton.hidden = !picture.can_play;
     playButton.textContent = say("flow_play");
-    bar.replaceChildren(html("div", { class: "row" }, playButton, choices(picture, app.set), savers(picture), picture.bands.map((band) => tokenWindow(band, app.set))));
-    drawing = fittedTo(data, holder, commands);
+    bar.replaceChildren(html("div", { class: "row" }, controls(), picture.bands.map((band) => tokenWindow(band, app.set))));
+    drawing = holder.clientWidth < NARROWEST_SIDEWAYS ? drawnDownwards(data, holder.clientWidth, commands) : drawnSideways(data, holder, commands);
     drawing.lanes.forEach((lanes, band) => lanes.forEach(({ label, word }, lane) => {
       makePointable(label, { band, lane }, true);
       if (word) makePointable(word, { band, lane }, false);

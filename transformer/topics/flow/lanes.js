@@ -12,7 +12,7 @@ import { cable, ribbonsInto } from "./ribbons.js";
 
 export const PURPLE = `rgb(${WEIGHT})`;
 
-/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, label: SVGElement, tint: SVGElement, word: SVGElement | null }} Lane */
+/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, cable: SVGElement, label: SVGElement, tint: SVGElement, word: SVGElement | null }} Lane */
 
 /** A token's label, turned if its lane is too narrow for it. @param {Pen} pen @param {string} label @param {number} start @param {number} length @param {number} across @param {number} pitch */
 export function tokenText(pen, label, start, length, across, pitch, attributes = {}) {
@@ -22,16 +22,16 @@ export function tokenText(pen, label, start, length, across, pitch, attributes =
   return pen.text(start + length / 2, across, words, { "font-size": fitting, ...attributes }, isTurned ? 90 : 0);
 }
 
-/** The line that joins the strips. Ribbons and signs take its place in their boxes. @param {Pen} pen @param {PlacedBand} placed @param {number} across */
-function line(pen, { tokens, boxes, end }, across) {
-  let d = `M${pen.xy(tokens.start + tokens.length, across)}`;
-  for (const { box, isOpen, start, end: boxEnd, contents } of boxes) {
-    const words = contents.find(({ type }) => type === "guess" || type === "labels");
-    if (box.attention || (box.strips.some(({ sign }) => sign) && contents.length > 1)) d += `L${pen.xy(start, across)}M${pen.xy(boxEnd - (isOpen ? 10 : 7), across)}`;
-    else if (words) return pen.stroke(`${d}L${pen.xy(words.start, across)}`, GREY, 1, { "stroke-opacity": 0.55 });
-    else if (pen.downwards) d += `L${pen.xy(start, across)}M${pen.xy(isOpen ? boxEnd - 10 : start + 21, across)}`; // past the words in it
-  }
-  return pen.stroke(`${d}L${pen.xy(end, across)}`, GREY, 1, { "stroke-opacity": 0.55 });
+/** The line that joins the strips. Ribbons, signs and words take its place in their boxes. @param {Pen} pen @param {PlacedBand} placed @param {number} across */
+function line(pen, { tokens, boxes }, across) {
+  const last = boxes[boxes.length - 1];
+  const gaps = boxes.slice(0, -1).map(({ box, isOpen, start, end, contents }) => {
+    const isFilled = box.attention || (box.strips.some(({ sign }) => sign) && contents.length > 1) || (pen.downwards && isOpen);
+    const resumes = isFilled ? end - (isOpen ? 10 : 7) : pen.downwards ? start + 21 : start;
+    return `L${pen.xy(start, across)}M${pen.xy(resumes, across)}`;
+  });
+  const ends = pen.downwards ? last.start : last.contents[last.contents.length - 1].start;
+  return pen.stroke(`M${pen.xy(tokens.start + tokens.length, across)}${gaps.join("")}L${pen.xy(ends, across)}`, GREY, 1, { "stroke-opacity": 0.5 });
 }
 
 /** The token that follows, on a bar as long as its probability. @param {Pen} pen @param {Guess} guess @param {number} start @param {number} length @param {PlacedBand} placed @param {number} across */
@@ -53,8 +53,8 @@ export function lane(pen, placed, bands, grids, guess, at) {
   const marks = boxes.flatMap(({ box, isOpen, contents }) => contents.map((content, place) => {
     const [{ start, length }, before] = [content, contents[place - 1]];
     if (content.type === "strips") return content.strips.sign && !(pen.downwards && isOpen) && pen.text((before.start + before.length + start) / 2, across, content.strips.sign, { "font-size": 11 });
-    if (content.type === "cables" && !isOpen && !pen.downwards) return pen.stroke(`M${pen.xy(start - 8, across)}L${pen.xy(contents[2].start, across)}`, "var(--q)", 0.8, { "stroke-opacity": 0.55 });
-    if (content.type === "labels" && box.kind === "memory") return tokenText(pen, label, start, length, across, pitch);
+    if (content.type === "cables" && !isOpen && !pen.downwards) return pen.stroke(`M${pen.xy(start - 8, across)}L${pen.xy(contents[2].start, across)}`, "var(--q)", 1, { "stroke-opacity": 0.5 });
+    if (content.type === "names" || (content.type === "labels" && box.kind === "memory")) return tokenText(pen, label, start, length, across, pitch);
     if (content.type !== "plus") return null;
     const [middle, radius] = [start + length / 2, Math.min(pitch / 2 - 1.5, 6)];
     const cross = `M${pen.xy(middle - 3, across)}L${pen.xy(middle + 3, across)}M${pen.xy(middle, across - 3)}L${pen.xy(middle, across + 3)}`;
@@ -75,7 +75,8 @@ export function lane(pen, placed, bands, grids, guess, at) {
     tint,
     glow: pen.rect(tokens.start - 3, across - pitch / 2, end - tokens.start + 6, pitch, { rx: 6, fill: "rgb(255,200,0)", "fill-opacity": 0.2, opacity: 0 }),
     ribbons: svg("g", { class: "ribbons" }, boxes.map((each) => ribbonsInto(pen, placed, each, each.box.attention?.is_cross ? bands[0] : placed, at))),
-    body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), marks, feed),
+    body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), marks),
+    cable: svg("g", { class: "cable" }, feed),
     label: svg("g", { class: "label" }, pill({ fill: GREY, "fill-opacity": 0.13 }), tint, tokenText(pen, label, tokens.start, tokens.length, across, pitch, { "font-weight": 650 })),
     word: guess && last ? guessed(pen, guess, last.start, last.length, placed, across) : null,
   };

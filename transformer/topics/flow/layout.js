@@ -7,7 +7,7 @@ import { clamp } from "../../ui/browser/dom.js";
 import { contents, labelsLength } from "./contents.js";
 
 const TITLE = 32; // room in a box for its title
-const FOOT = 36; // and, in an opened one, for its axes
+const [HEAD, FOOT] = [10, 34]; // and more, in an opened one, for its steps' names and axes
 const ABOVE = 21; // a band's room for the layers' tabs
 const BELOW = 23; // and for the residual path
 const LOOP = 17; // for the path on which a written token returns
@@ -15,8 +15,8 @@ const GUESSES = { width: 250, height: 190 };
 const CRAMPED = 0.68; // closed boxes that must shrink further than this give up some of their contents
 /** @type {Record<string, number>} What a box needs for its title. */
 const SHORTEST = { input: 52, attention: 60, feed_forward: 42, norm: 26 };
-export const CABLE = 2.4; // where the cables run close together
-const KEEPS_ITS_LENGTH = ["cables", "plus", "labels", "guess"];
+export const CABLE = 2.6; // where the cables run close together
+const KEEPS_ITS_LENGTH = ["cables", "plus", "labels", "names", "guess"];
 
 /**
  * @typedef {Content & { start: number }} Placed
@@ -36,14 +36,14 @@ function lengthwise(band, picture, start, scale, downwards) {
   let at = tokens.start + tokens.length;
   const boxes = band.boxes.map((box, place) => {
     const [isOpen, previous] = [box.name === picture.opened, band.boxes[place - 1]];
-    const stretch = isOpen ? clamp(scale + 0.3, 0.8, 1.25) : scale;
+    const stretch = isOpen ? clamp(scale + 0.4, 0.8, 1.25) : scale;
     if (box.sublayer && !previous.sublayer) at = (layer.start = at + 7 + layer.before) + (downwards ? 20 : 0);
     if (!box.sublayer && previous?.sublayer) at = (layer.end = at + 7) + layer.after;
     const boxStart = (at += box.sublayer && box.sublayer !== previous.sublayer ? 16 : box.sublayer ? 3 : 7);
     if (downwards) at += 20;
     const placed = contents(box, band, picture, downwards, scale < CRAMPED).map((content) => {
       const length = content.length * (KEEPS_ITS_LENGTH.includes(content.type) ? 1 : stretch);
-      at += (downwards && isOpen ? 24 : content.gap * clamp(stretch, 0.75, 1)) + length;
+      at += (downwards && isOpen && content.type !== "names" ? 24 : content.gap * clamp(stretch, 0.75, 1)) + length;
       return { ...content, length, start: at - length };
     });
     const lacking = Math.max((SHORTEST[box.kind] ?? 0) + (placed[0]?.type === "cables" ? placed[0].length : 0) - (at - boxStart), 0);
@@ -69,7 +69,21 @@ function crosswise(band, boxTop, lanesTop, pitch, boxBottom) {
 }
 
 /** @param {Band} band @param {Picture} picture */
-const footOf = (band, picture) => (band.boxes.some((box) => box.name === picture.opened) ? FOOT : 0);
+const isOpenIn = (band, picture) => band.boxes.some((box) => box.name === picture.opened);
+
+/** @param {Band} band @param {Picture} picture */
+const footOf = (band, picture) => (isOpenIn(band, picture) ? FOOT : 0);
+
+/** How far apart each band's lanes are. The band with an opened box gets the larger share. @param {Picture} picture @param {number} room For all lanes. */
+function lanePitches(picture, room) {
+  const { bands, opened } = picture;
+  const [first, second = 0] = bands.map(({ tokens }) => tokens.length);
+  const even = room / (first + second);
+  if (!opened || !second) return bands.map(() => clamp(Math.floor(even), 14, second ? 34 : 40));
+  const [inOpen, inClosed] = isOpenIn(bands[0], picture) ? [first, second] : [second, first];
+  const closed = clamp(Math.floor(even * 0.7), 14, 22);
+  return bands.map((band) => (isOpenIn(band, picture) ? clamp(Math.floor((room - closed * inClosed) / inOpen), 17, 34) : closed));
+}
 
 /** The largest scale up to `most` that fits. @param {(scale: number) => boolean} fits @param {number} most */
 function largest(fits, most) {
@@ -99,23 +113,24 @@ export function sideways(picture, room, height) {
   const along = rows(picture, room);
   const [{ end }, { fed } = along[0]] = along;
   const width = Math.max(room, along[along.length - 1].end + 14);
-  const cables = fed && fed.start < end - 1 ? CABLE * bands[0].tokens.length + 2 : 0; // they run back between the bands
+  const cables = fed && fed.start < end - 1 ? CABLE * bands[0].tokens.length + 5 : 0; // they run back between the bands
 
-  const lanes = bands.reduce((sum, band) => sum + band.tokens.length, 0);
-  const around = bands.reduce((sum, band) => sum + ABOVE + TITLE + 4 + footOf(band, picture) + BELOW, LOOP + cables);
-  const pitch = clamp(Math.floor((height - around - (fed ? 0 : 44)) / lanes), 14, fed ? 32 : 40);
+  const around = bands.length * (ABOVE + TITLE + 4 + BELOW) + LOOP + cables + (picture.opened ? HEAD + FOOT : 0) + (fed ? 0 : 44);
+  const pitches = lanePitches(picture, height - around);
   let bottom = 0;
   const placed = along.map((row, at) => {
     const boxTop = bottom + ABOVE + (at ? cables : 0);
-    const boxBottom = boxTop + TITLE + pitch * row.band.tokens.length + 4 + footOf(row.band, picture);
-    bottom = Math.max(boxBottom + BELOW, GUESSES.height);
-    return { ...row, ...crosswise(row.band, boxTop, boxTop + TITLE, pitch, boxBottom) };
+    const lanesTop = boxTop + TITLE + (isOpenIn(row.band, picture) ? HEAD : 0);
+    const boxBottom = lanesTop + pitches[at] * row.band.tokens.length + 4 + footOf(row.band, picture);
+    bottom = Math.max(boxBottom + BELOW, picture.opened && fed ? 0 : GUESSES.height);
+    return { ...row, ...crosswise(row.band, boxTop, lanesTop, pitches[at], boxBottom) };
   });
 
   const second = placed.at(1);
   const free = width - 24 - (cables || !fed ? end + cables : fed.contents[0].start + fed.contents[0].length);
-  const across = Math.min(free, 380);
-  const guesses = across >= 190 ? { x: width - across, y: ABOVE - 7, width: across, height: Math.min((second?.boxTop ?? Infinity) - cables - 50, GUESSES.height + 20) } : null;
+  const across = Math.min(free, 340);
+  const down = Math.min((second?.boxTop ?? Infinity) - cables - 50, GUESSES.height + 20);
+  const guesses = across >= 190 && down >= 120 ? { x: width - across, y: ABOVE - 7, width: across, height: down } : null;
   const legend = !second ? { x: 12, y: bottom + LOOP + 10, width, height: 34 } : second.start > 170 ? { x: 12, y: second.boxTop + 8, width: second.start - 30, height: 0 } : null;
   return { bands: placed, width, height: bottom + LOOP + (second ? 0 : 44), guesses, legend };
 }

@@ -18,7 +18,7 @@ export function legend({ width: features, bands }, { x, y, width }) {
   const ribbons = [[17, 8], [3, 1.5]].map(([from, thickness]) => stroke(`M0 ${from}C18 ${from} 18 ${from > 9 ? 11 : 6} 36 ${from > 9 ? 11 : 6}`, PURPLE, thickness, { "stroke-opacity": 0.6 }));
   const bypass = svg("g", { opacity: 0.62 }, stroke(route([[2, 3], [2, 18], [32, 18], [32, 8]], 6), "currentColor", 1.6), arrow([32, 2], [0, -1], "currentColor"));
   const entries = [
-    [scale, say("flow_key_strip", { shown: bands[0].boxes[0].strips[0].count, width: features })],
+    [scale, say("flow_key_strip", { shown: bands[0].boxes[0].strips[0].features.length, width: features })],
     [ribbons, say("flow_key_ribbon")],
     [bypass, say("flow_key_residual")],
   ];

@@ -6,6 +6,9 @@ import { printed } from "../../ui/browser/numbers.js";
 import { say } from "../../ui/browser/words.js";
 import { weightsOf } from "./ribbons.js";
 
+const FADED = 0.2; // the opacity of ribbons that have nothing to do with the lit token
+const NOTABLE = 0.1; // a smaller weight is not worth a sentence
+
 /** @typedef {{ band: number, lane: number }} Lit */
 
 /** The lane of the link's token, if it is in sight. @param {Picture} picture @returns {Lit | null} */
@@ -23,20 +26,38 @@ function reading({ bands }, { band, lane }) {
   });
 }
 
+/** The decoder's lane that gives an encoder's token the most weight. @param {Picture} picture @param {Lit} lit */
+function reader({ bands: [source, target], guesses }, { band, lane }) {
+  const cross = band === 0 && target?.boxes.find(({ attention }) => attention?.is_cross)?.attention;
+  const weights = cross ? guesses.map((_, query) => weightsOf(cross, source.tokens.length, query)[lane]) : [];
+  const weight = Math.max(...weights);
+  return weight >= NOTABLE && target.tokens.length === target.total ? { lane: weights.indexOf(weight), weight } : null;
+}
+
 /** @param {Picture} picture @param {Lit} lit */
 export function inWords(picture, lit) {
-  return reading(picture, lit).map(({ title, from, weights }) => {
+  const sentences = reading(picture, lit).map(({ title, from, weights }) => {
     const [{ tokens, total }, most] = [picture.bands[from], Math.max(...weights)];
     const values = { title, query: picture.bands[lit.band].tokens[lit.lane], key: tokens[weights.indexOf(most)], weight: printed(most) };
     return most > 0 ? say(tokens.length < total ? "flow_reads_shown" : "flow_reads", values) : "";
-  }).join(" ");
+  });
+  const found = reader(picture, lit);
+  const guess = found && picture.guesses[found.lane];
+  if (guess) sentences.push(say("flow_read_by", { next: guess.labels[guess.taken], weight: printed(found.weight) }));
+  return sentences.join(" ");
 }
 
-/** @param {Drawing} drawing @param {Picture} picture @param {Lit | null} lit
- * @param {{ dimmed?: number, hidesLater?: boolean }} [how] The opacity of lanes that it does not read; and whether the later ones are not written yet. */
-export function light({ lanes, showGuesses }, picture, lit, { dimmed = 0.3, hidesLater = false } = {}) {
-  const read = lit ? reading(picture, lit) : [];
-  lanes.forEach((band, place) => band.forEach(({ glow, body, ribbons, label, tint, word }, at) => {
+/**
+ * @typedef {object} Look
+ * @property {number} [dimmed] The opacity of the lanes that the lit one does not read.
+ * @property {boolean} [showsReading] Or else the lane only glows.
+ * @property {boolean} [hidesLater] The later lanes are not written yet.
+ */
+
+/** @param {Drawing} drawing @param {Picture} picture @param {Lit | null} lit @param {Look} [look] */
+export function light({ element, lanes, showGuesses }, picture, lit, { dimmed = 0.3, showsReading = true, hidesLater = false } = {}) {
+  const read = lit && showsReading ? reading(picture, lit) : [];
+  lanes.forEach((band, place) => band.forEach(({ glow, body, ribbons, cable, label, tint, word }, at) => {
     const isLit = lit?.band === place && lit.lane === at;
     const weights = read.find(({ from }) => from === place)?.weights;
     const isHidden = hidesLater && lit?.band === place && at > lit.lane;
@@ -44,8 +65,13 @@ export function light({ lanes, showGuesses }, picture, lit, { dimmed = 0.3, hide
     glow.setAttribute("opacity", String(Number(isLit)));
     tint.setAttribute("fill-opacity", String(0.6 * (weights?.[at] ?? 0)));
     body.setAttribute("opacity", String(isHidden ? 0 : dimmed + (1 - dimmed) * share));
-    ribbons.setAttribute("opacity", String(isHidden ? 0 : !weights || isLit ? 1 : dimmed / 2.5));
+    ribbons.setAttribute("opacity", String(isHidden ? 0 : !weights || isLit ? 1 : FADED));
+    cable.setAttribute("stroke-opacity", String(0.32 + 0.5 * (isLit ? 1 : lit?.band === place ? 0 : (weights?.[at] ?? 0))));
     for (const each of [label, word]) each?.setAttribute("opacity", String(Number(!isHidden)));
   }));
-  showGuesses(lit?.band === lanes.length - 1 && picture.guesses[lit.lane] ? lit.lane : picture.featured);
+  // An encoder's token goes on through cross-attention, to the lanes that read it.
+  const source = showsReading && lit?.band === 0 ? String(lit.lane) : null;
+  for (const ribbon of element.querySelectorAll("[data-source]")) ribbon.setAttribute("opacity", String(source === null || source === ribbon.getAttribute("data-source") ? 1 : FADED));
+  const last = lit && (lit.band === lanes.length - 1 ? lit : reader(picture, lit));
+  showGuesses(last && picture.guesses[last.lane] ? last.lane : picture.featured);
 }

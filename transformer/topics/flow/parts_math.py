@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from torch import Tensor
+
 from transformer.text.vocabulary import Vocabulary
 from transformer.trace.address import Address
 from transformer.trace.trace import Trace
@@ -57,6 +59,23 @@ def window(count: int, size: int, inside: int) -> range:
     """At most `size` of `count` entries: the page of them that holds `inside`. The last page is a full one."""
     start = max(min(inside // size * size, count - size), 0)
     return range(start, min(start + size, count))
+
+
+def most_active(activations: Tensor, count: int, needed: int | None) -> list[int]:
+    """Features of [token, feature], in order. After a ReLU nearly all are 0, so the first few would show nothing.
+
+    Each is judged against the largest of its own token, so that every token has some of them.
+    """
+    sizes = activations.abs()
+    shares = (sizes / sizes.amax(dim=1, keepdim=True)).nan_to_num().amax(dim=0)
+    chosen: list[int] = shares.argsort(descending=True, stable=True)[:count].tolist()
+    return sorted(chosen if needed is None or needed in chosen else [*chosen[:-1], needed])
+
+
+def colour_limit(values: Tensor) -> float:
+    """The largest fiftieth share the strongest colour, or else one outlier would leave all the rest pale."""
+    sizes = values[values != 0].abs().float()
+    return float(sizes.quantile(0.98, interpolation="higher")) if len(sizes) else 1
 
 
 class Candidate(NamedTuple):

@@ -17,12 +17,11 @@ class Strips(Struct):
     sign: str  # written before it
     values: str  # packed, [row, feature]
     rows: Literal["lanes", "source", "shared"]  # the band's tokens, the encoder's, or one row that serves all tokens
-    first: int  # the first feature shown
-    count: int  # a single one is written in digits
-    total: int
+    features: list[int]  # by column; a single one is written in digits
+    extent: str  # which features those are, in words
     limit: float  # the end of its colour scale
     head: int | None
-    features: list[int] | None = None  # where each row shows a feature of its own
+    own_features: list[int] | None = None  # by row, where each row shows a feature of its own
 
 
 class HeadWeights(Struct):
@@ -75,6 +74,7 @@ class Picture(Struct):
     guesses_title: str  # with a blank for the lane's token
     featured: int  # the lane whose guesses are shown while none is lit
     opened: str
+    spotlight: str  # the box that stands out from the rest
     caption: str
     cell: tuple[str, list[int]] | None
     token: tuple[str, int] | None

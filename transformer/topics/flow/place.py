@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from transformer.analysis.heads import clearest_head
 from transformer.topics.flow.parts_math import part_of, parts, window
+from transformer.trace.address import Head
 from transformer.trace.arithmetic import Index
 from transformer.ui.context import PageContext
 from transformer.ui.url_state import UrlState
@@ -26,8 +27,10 @@ class Cell(NamedTuple):
 @dataclass(frozen=True)
 class Place:
     opened: str = NONE  # a part's name
+    spotlight: str = NONE  # a part that stands out while none is open
     cell: Cell | None = None  # its arithmetic is shown
     token: Token | None = None  # its lane is lit
+    also: Token | None = None  # one of the other stack, to keep in sight
     head: int | None = None  # by default, each attention shows its clearest
     layers: dict[str, int] = field(default_factory=dict)  # by stack, as are the lanes
     lanes: dict[str, range] = field(default_factory=dict)
@@ -38,10 +41,9 @@ def read_place(context: PageContext, usual: Place) -> Place:
     trace, params = context.trace, context.params
     layers = {stack: _layer(context, stack, usual) for stack in trace.stacks}
     opened = params.choice("open", [NONE, *(part.name for part in parts(trace, layers))], usual.opened)
-    is_as_usual = opened == usual.opened and "head" not in params and usual.layers.items() <= layers.items()
-    cell = _cell(context) if "why" in params or not is_as_usual else usual.cell
+    cell = _cell(context) if "why" in params or opened != usual.opened else usual.cell
     token = _token(context) if "token" in params else usual.token
-    head = params.number("head", 0, context.model.config.heads - 1) if "head" in params else usual.head
+    head = params.number("head", 0, context.model.config.heads - 1) if "head" in params else None
     needed: list[Token] = []
     if cell:
         address, axes = trace.address(cell.step), trace.axes(cell.step)
@@ -56,8 +58,14 @@ def read_place(context: PageContext, usual: Place) -> Place:
             elif axis in ("token", "query", "key"):
                 is_source = axis == "key" and part.sublayer == "cross_attention"
                 needed.append(Token("encoder" if is_source else part.stack, entry))
-    lanes = {stack: _lanes(context, stack, token, needed) for stack in trace.stacks}
-    return Place(opened, cell, token, head, layers, lanes)
+    wanted = {each.stack: each.position for each in (usual.also, token) if each}
+    lanes = {stack: _lanes(context, stack, wanted.get(stack), needed) for stack in trace.stacks}
+    return Place(opened, usual.spotlight, cell, token, usual.also, head, layers, lanes)
+
+
+def shown_head(context: PageContext, place: Place, kind: str) -> Head:
+    layer = place.layers["decoder" if kind == "cross" else kind]
+    return context.once_a_run(clearest_head, kind, layer) if place.head is None else Head(kind, layer, place.head)
 
 
 def token_count(context: PageContext, stack: str) -> int:
@@ -65,10 +73,10 @@ def token_count(context: PageContext, stack: str) -> int:
 
 
 def _layer(context: PageContext, stack: str, usual: Place) -> int:
-    """A translator's decoder opens where its cross-attention pairs the words most clearly."""
+    """A stack opens where its attention pairs the words most clearly."""
     counts = context.trace.attention_layers()
-    default = context.once_a_run(clearest_head).layer if stack == "decoder" and "cross" in counts else 0
-    return context.params.number(f"{stack}_layer", 0, counts[stack] - 1, usual.layers.get(stack, default))
+    clearest = context.once_a_run(clearest_head, "cross" if stack == "decoder" and "cross" in counts else stack)
+    return context.params.number(f"{stack}_layer", 0, counts[stack] - 1, usual.layers.get(stack, clearest.layer))
 
 
 def _cell(context: PageContext) -> Cell | None:
@@ -91,11 +99,11 @@ def _token(context: PageContext) -> Token | None:
     return None
 
 
-def _lanes(context: PageContext, stack: str, lit: Token | None, needed: list[Token]) -> range:
+def _lanes(context: PageContext, stack: str, lit: int | None, needed: list[Token]) -> range:
     """They start where the link says, or else hold the lit token, or else the end of the prompt."""
     count = token_count(context, stack)
     prompt_end = context.trace.transcript.given - 1 if stack == "decoder" else 0
-    usual = window(count, MOST_LANES, lit.position).start if lit and lit.stack == stack else prompt_end - 8
+    usual = prompt_end - 8 if lit is None else window(count, MOST_LANES, lit).start
     start = context.params.number(f"{stack}_from", 0, max(count - MOST_LANES, 0), usual)
     lanes = range(start, min(start + MOST_LANES, count))
     wanted = next((token.position for token in needed if token.stack == stack), start)

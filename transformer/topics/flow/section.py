@@ -6,23 +6,27 @@ from transformer.catalogue import ENTRIES
 from transformer.topics.flow.boxes import Boxes
 from transformer.topics.flow.parts_math import Part, candidates, parts
 from transformer.topics.flow.picture import Band, Guess, Picture
-from transformer.topics.flow.place import Cell, Place, read_place, token_count
+from transformer.topics.flow.place import NONE, Cell, Place, read_place, token_count
 from transformer.ui import blocks, cell_explanation
-from transformer.ui.blocks import Blocks
+from transformer.ui.blocks import Block, Blocks
 from transformer.ui.context import PageContext
 from transformer.ui.naming import distinct
 
 CANDIDATES = 5
 
 
-def flow(context: PageContext, usual: Place | None = None, page: str = "flow", points_at: str = "") -> Blocks:
-    """A stop of the course gives its own place and page, and has its own words."""
-    place = read_place(context, usual or Place())
-    lines = [_line(context, place.cell)] if place.cell else []
-    yield blocks.view(
+def flow(context: PageContext) -> Blocks:
+    yield flow_block(context, read_place(context, Place()), "flow")
+
+
+def flow_block(context: PageContext, place: Place, page: str, hint: str = "") -> Block:
+    """On another page than its own it has fewer controls, and `hint` stands in place of its caption."""
+    lines, drawn = [_line(context, place.cell)] if place.cell else [], picture(context, place)
+    drawn.caption = hint or drawn.caption
+    return blocks.view(
         "flow",
         "flow",
-        picture=msgspec.to_builtins(picture(context, place)),
+        picture=msgspec.to_builtins(drawn),
         page=page,
         params=dict(context.params.values),
         learned=_learned(context, place.cell) if place.cell else [],
@@ -54,6 +58,7 @@ def picture(context: PageContext, place: Place) -> Picture:
         guesses_title=say(f"flow.guesses_{_task(context)}", token="{token}"),
         featured=_featured(context, place, guesses),
         opened=opened.name if opened else "",
+        spotlight=opened.name if opened else "" if place.spotlight == NONE else place.spotlight,
         caption=_explanation(context, opened) if opened else "",
         cell=place.cell and (place.cell.step, list(place.cell.at)),
         token=place.token,

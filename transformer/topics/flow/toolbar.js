@@ -18,11 +18,13 @@ function select(name, label, options, value, set) {
 const counted = (/** @type {number} */ count) => range(count).map((number) => [String(number), String(number)]);
 
 /** @param {Picture} picture @param {Set} set */
-export function choices({ bands, head, heads }, set) {
-  return [
-    bands.map(({ stack, layer, layers }) => layers > 1 && select(`${stack}_layer`, say(`flow_${stack}_layer`), counted(layers), String(layer), set)),
-    heads > 1 && select("head", say("flow_head"), [["", say("flow_clearest")], ...counted(heads)], String(head ?? ""), set),
-  ];
+export function layerChoices({ bands }, set) {
+  return bands.map(({ stack, layer, layers }) => layers > 1 && select(`${stack}_layer`, say(`flow_${stack}_layer`), counted(layers), String(layer), set));
+}
+
+/** @param {Picture} picture @param {Set} set */
+export function headChoice({ head, heads }, set) {
+  return heads > 1 && select("head", say("flow_head"), [["", say("flow_clearest")], ...counted(heads)], String(head ?? ""), set);
 }
 
 /** @param {Band} band @param {Set} set */
