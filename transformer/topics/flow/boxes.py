@@ -95,7 +95,7 @@ class Boxes:
             rows="source" if is_source else "shared" if is_shared else "lanes",
             features=features,
             extent=extent if is_open else "",
-            limit=colour_limit(values),
+            limit=colour_limit(values) * (1 + is_shared),  # a shared row fills its whole column, so it is paler
             head=own_head,
             own_features=taken,
         )

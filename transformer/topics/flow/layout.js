@@ -79,7 +79,7 @@ function lanePitches(picture, room) {
   const { bands, opened } = picture;
   const [first, second = 0] = bands.map(({ tokens }) => tokens.length);
   const even = room / (first + second);
-  if (!opened || !second) return bands.map(() => clamp(Math.floor(even), 14, second ? 34 : 40));
+  if (!opened || !second) return bands.map(() => clamp(Math.floor(even), 13, second ? 34 : 52));
   const [inOpen, inClosed] = isOpenIn(bands[0], picture) ? [first, second] : [second, first];
   const closed = clamp(Math.floor(even * 0.7), 14, 22);
   return bands.map((band) => (isOpenIn(band, picture) ? clamp(Math.floor((room - closed * inClosed) / inOpen), 17, 34) : closed));

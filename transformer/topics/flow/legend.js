@@ -6,7 +6,6 @@ import { range, svg } from "../../ui/browser/dom.js";
 import { NEGATIVE, POSITIVE } from "../../ui/browser/numbers.js";
 import { wrapped } from "../../ui/browser/paper.js";
 import { say } from "../../ui/browser/words.js";
-import { PURPLE } from "./lanes.js";
 import { pen } from "./pen.js";
 
 const SAMPLE = 44;
@@ -15,7 +14,7 @@ const SAMPLE = 44;
 export function legend({ width: features, bands }, { x, y, width }) {
   const { stroke, route, arrow } = pen(false);
   const scale = range(9).map((at) => svg("rect", { x: 4 * at, y: 3, width: 4, height: 13, fill: `rgb(${at < 4 ? NEGATIVE : POSITIVE})`, "fill-opacity": Math.abs(at - 4) / 4 }));
-  const ribbons = [[17, 8], [3, 1.5]].map(([from, thickness]) => stroke(`M0 ${from}C18 ${from} 18 ${from > 9 ? 11 : 6} 36 ${from > 9 ? 11 : 6}`, PURPLE, thickness, { "stroke-opacity": 0.6 }));
+  const ribbons = [[17, 8], [3, 1.5]].map(([from, thickness]) => stroke(`M0 ${from}C18 ${from} 18 ${from > 9 ? 11 : 6} 36 ${from > 9 ? 11 : 6}`, "var(--ribbon)", thickness, { "stroke-opacity": 0.6 }));
   const bypass = svg("g", { opacity: 0.62 }, stroke(route([[2, 3], [2, 18], [32, 18], [32, 8]], 6), "currentColor", 1.6), arrow([32, 2], [0, -1], "currentColor"));
   const entries = [
     [scale, say("flow_key_strip", { shown: bands[0].boxes[0].strips[0].features.length, width: features })],

@@ -41,7 +41,7 @@ def read_place(context: PageContext, usual: Place) -> Place:
     trace, params = context.trace, context.params
     layers = {stack: _layer(context, stack, usual) for stack in trace.stacks}
     opened = params.choice("open", [NONE, *(part.name for part in parts(trace, layers))], usual.opened)
-    cell = _cell(context) if "why" in params or opened != usual.opened else usual.cell
+    cell = _cell(context)
     token = _token(context) if "token" in params else usual.token
     head = params.number("head", 0, context.model.config.heads - 1) if "head" in params else None
     needed: list[Token] = []
@@ -73,10 +73,12 @@ def token_count(context: PageContext, stack: str) -> int:
 
 
 def _layer(context: PageContext, stack: str, usual: Place) -> int:
-    """A stack opens where its attention pairs the words most clearly."""
+    """A stack opens where a part is switched off, or else where its attention pairs the words most clearly."""
     counts = context.trace.attention_layers()
     clearest = context.once_a_run(clearest_head, "cross" if stack == "decoder" and "cross" in counts else stack)
-    return context.params.number(f"{stack}_layer", 0, counts[stack] - 1, usual.layers.get(stack, clearest.layer))
+    switched = (each for each in range(counts[stack]) for off in context.run.off if off.startswith(f"{stack}.{each}."))
+    default = usual.layers.get(stack, next(switched, clearest.layer))
+    return context.params.number(f"{stack}_layer", 0, counts[stack] - 1, default)
 
 
 def _cell(context: PageContext) -> Cell | None:

@@ -4,7 +4,7 @@
 /** @import { Pen, Point } from "./pen.js" */
 /** @import { PlacedBand, PlacedBox } from "./layout.js" */
 import { range, svg } from "../../ui/browser/dom.js";
-import { WEIGHT, floatsOf } from "../../ui/browser/numbers.js";
+import { floatsOf } from "../../ui/browser/numbers.js";
 import { say } from "../../ui/browser/words.js";
 import { sourcePitch } from "./cells.js";
 import { CABLE } from "./layout.js";
@@ -47,7 +47,7 @@ export function ribbonsInto(pen, placed, placedBox, keys, lane) {
     const [along, across] = attention.is_cross ? [entry(placedBox, count, key), placed.boxTop + inside(pen)] : [zone.start, placed.laneAt(key)];
     const middle = (along + end) / 2;
     const bends = attention.is_cross ? [pen.xy(along, across + 0.8 * (to - across)), pen.xy(along + 0.25 * (end - along), to)] : [pen.xy(middle, across), pen.xy(middle, to)];
-    return pen.stroke(`M${pen.xy(along, across)}C${bends.join(" ")} ${pen.xy(end, to)}`, `rgb(${WEIGHT})`, width, { "stroke-opacity": (0.3 + 0.42 * weights[key]).toFixed(2), [attention.is_cross ? "data-source" : "data-key"]: key });
+    return pen.stroke(`M${pen.xy(along, across)}C${bends.join(" ")} ${pen.xy(end, to)}`, "var(--ribbon)", width, { "stroke-opacity": (0.3 + 0.42 * weights[key]).toFixed(2), [attention.is_cross ? "data-source" : "data-key"]: key });
   });
 }
 
