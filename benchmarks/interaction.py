@@ -21,6 +21,7 @@ SENTENCES = [
     for when in ("今天", "明天", "现在")
     for where in ("图书馆", "朋友家")
 ]
+BOXES = ("encoder.self_attention", "decoder.cross_attention", "encoder.feed_forward", "decoder.self_attention.norm")
 LONG = ("我的朋友今天想去图书馆看书，" * 10)[:126] + "。"
 
 
@@ -53,6 +54,11 @@ def new_sentence(page: Page, turn: int, picture: str = ".heat svg") -> float:
 def another_head(page: Page, turn: int) -> float:
     head = f"cross.{turn % 3}.{turn % 2}"
     return timed(page, page.locator(f'[data-id="{head}"]').click, f"document.querySelector('[data-head=\"{head}\"]')")
+
+
+def open_box(page: Page, turn: int) -> float:
+    box = f'.handle[data-id="{BOXES[turn % len(BOXES)]}"]'
+    return timed(page, page.locator(box).click, f"document.querySelector('{box}[aria-expanded=true]')")
 
 
 def step(page: Page, turn: int, key: str = "ArrowRight") -> float:
@@ -103,6 +109,8 @@ FROM_THE_END = "/?tour=off&step=encoder.0.self_attention.norm.normalized&layer=1
 CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
     ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 7),
     ("another head", "/attention?", SENTENCES[0], another_head, 2),
+    ("flow: a new sentence", "/flow?", SENTENCES[0], partial(new_sentence, picture=".flow svg"), 8),
+    ("flow: opening a box", "/flow?", SENTENCES[0], open_box, 3),
     ("a step", FROM_THE_TOP, SENTENCES[0], step, 3),
     ("the previous step", FROM_THE_END, SENTENCES[0], partial(step, key="ArrowLeft"), 3),
     ("a click on a cell", SCORES, SENTENCES[0], click, 3),
@@ -124,6 +132,24 @@ CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
 ]
 
 
+def requests_while_playing(page: Page, url: str) -> int:
+    """Opens the picture, points at every token, and plays the translation to its end."""
+    sent: list[object] = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.on("request", lambda request: sent.append(request))
+    page.goto(url)
+    settle(page)
+    page.wait_for_load_state("networkidle")
+    assert sent, "loading the page sends requests, so none are being seen"
+    sent.clear()
+    for label in page.locator(".flow .label").all():
+        label.hover()
+    page.locator('[data-id="flow-play"]').click()
+    page.locator(".flow .playing").wait_for()
+    page.locator(".flow .playing").wait_for(state="detached")
+    return len(sent)
+
+
 def main(wanted: str) -> None:
     with serving() as app, serving(EMPTY_APP, "--server.port") as empty, chromium() as browser:
         yardstick, page, megabytes = new_page(browser), new_page(browser), 0.0
@@ -141,6 +167,9 @@ def main(wanted: str) -> None:
             megabytes = max(megabytes, app.megabytes())
             goal = f"(target {target}x)" if target else ""
             print(f"{name:22} {took:5.0f} ms / empty {baseline:3.0f} ms = {took / baseline:4.1f}x {goal}", flush=True)
+        if wanted in "flow":
+            count = requests_while_playing(new_page(browser), f"{app.url}/flow?text={SENTENCES[0]}")
+            print(f"flow: hover and Play   {count:5} requests (target 0)")
         print(f"server memory: {megabytes:.0f} MB")
 
 

@@ -20,7 +20,9 @@ export const labelsLength = (labels, downwards) => (downwards && (labelsWidth(la
 export function contents(box, band, picture, downwards, isCramped) {
   const own = ownContents(box, band, picture, downwards, isCramped);
   // Far down a phone's screen the lanes' labels are out of sight, so the box in the spotlight repeats them.
-  return downwards && box.name === picture.spotlight ? [{ type: "names", length: labelsLength(band.tokens, true), gap: 2 }, ...own] : own;
+  if (!downwards || box.name !== picture.spotlight) return own;
+  const at = own.findLastIndex((each) => each.type === "strips" && each.strips.rows === "source") + 1;
+  return own.toSpliced(at, 0, { type: "names", length: labelsLength(band.tokens, true), gap: at ? 14 : 2 });
 }
 
 /** @type {typeof contents} */

@@ -18,6 +18,7 @@ import { savers } from "./saving.js";
 import { headChoice, layerChoices, tokenWindow } from "./toolbar.js";
 
 const NARROWEST_SIDEWAYS = 900;
+const HEADER = 60; // Streamlit's
 const ARITHMETIC = 78; // the height kept free for it under an opened box. It may cover the veiled ones.
 
 /** The course explains the marks one by one, and on a phone shows only the part that it speaks of. @param {Flow} data */
@@ -48,7 +49,13 @@ function drawnSideways(data, holder, commands) {
   return drawing;
 }
 
-/** @type {View<any>} */
+/** @param {Element | null} shape @param {number} covered The height of what lies over the foot of the screen. */
+function bringIntoView(shape, covered) {
+  const { top, bottom } = shape?.getBoundingClientRect() ?? new DOMRect();
+  if (top < HEADER || bottom > innerHeight - covered) shape?.scrollIntoView({ block: "center" });
+}
+
+/** @type {View<Flow>} */
 export function flow(root, _, app) {
   const [bar, caption, holder, working] = [html("div", { class: "tools" }), html("p", { class: "caption", "aria-live": "polite" }), html("div", { class: "holder" }), html("div", { class: "working" })];
   const playButton = button("flow-play", "", () => (stopPlaying ? rest() : start()), { class: "primary" });
@@ -123,10 +130,11 @@ export function flow(root, _, app) {
   }
 
   return (next) => {
+    const hasMoved = data && data.params.stop === next.params.stop && `${data.picture.opened} ${data.picture.cell}` !== `${next.picture.opened} ${next.picture.cell}`;
     data = next;
     const { picture, working: { lines, whole } } = data;
     playButton.textContent = say("flow_play");
-    bar.replaceChildren(html("div", { class: "row" }, controls(), picture.bands.map((band) => tokenWindow(band, app.set))));
+    bar.replaceChildren(...[controls(), picture.bands.map((band) => tokenWindow(band, app.set))].flat(2).filter(Boolean));
     drawing = holder.clientWidth < NARROWEST_SIDEWAYS ? drawnDownwards(data, holder.clientWidth, commands) : drawnSideways(data, holder, commands);
     drawing.lanes.forEach((lanes, band) => lanes.forEach(({ label, word }, lane) => {
       makePointable(label, { band, lane }, true);
@@ -136,5 +144,6 @@ export function flow(root, _, app) {
     holder.replaceChildren(drawing.element);
     const extras = [html("span", { class: "hint" }, say("flow_follow")), button("close-cell", say("flow_close_cell"), closeCell)];
     working.replaceChildren(lines.length > 0 ? arithmetic(lines, whole, follow, extras) : "");
+    if (hasMoved) bringIntoView(holder.querySelector(".picked") ?? holder.querySelector('[aria-expanded="true"]'), working.offsetHeight);
   };
 }
