@@ -43,6 +43,8 @@ with plan:
         minutes, links, advice = st.columns([1, 5, 6], gap="xsmall", vertical_alignment="center")
         minutes.html(f"<b>{start}–{end}</b>")
         with links.container(horizontal=True, gap=None):
+            if not stops:
+                st.page_link(you.pages["flow"], label=f":primary[{say('shell.page_flow')}]")
             for stop in stops:
                 you.link_to_stop(f":primary[{stop_label(context, stop)}]", stop)
         advice.html(worksheet.typeset(say(f"plans.{part}")))

@@ -53,7 +53,7 @@ def test_the_first_screens_tokens_stay_text_in_a_spreadsheet(visit, model):
 
 def test_a_chapter_is_ticked_off_and_the_browser_remembers(visit, server):
     page = visit("/")
-    press(page, "Begin the course →", "link")
+    press(page, "The full course →", "link")
     assert page.locator(".merges tr").last.locator("td").all_inner_texts() == ["␣unb", "el", "ie", "v", "able"]
     for stop in [*CHAPTERS["seq2seq"][2:], "waiting"]:
         page.keyboard.press("ArrowRight")

@@ -132,7 +132,7 @@ def test_a_long_text_shows_a_window_that_holds_the_picked_cell(model):
     assert decoder["first"] <= 15 < decoder["first"] + 14
     assert_is_of(trace, picture_of(screen))
     assert len(json.dumps(screen["flow"])) < 60_000
-    assert picture_of(screen.then(text="猫", token="encoder,30"))["token"] == ["encoder", 1]
+    assert picture_of(Screen("flow", text="猫", token="encoder,30"))["token"] == ["encoder", 1]
 
 
 def test_a_wrong_link_gives_the_picture_and_a_note():

@@ -28,14 +28,14 @@ function chapterMenu(app, chapters, stop, cleared) {
 }
 
 const stopsRow = rebuilt((/** @type {Stops} */ { chapters, stops, stop, previous, onward, leads, cleared }, app) => {
-  markSeen(stop, false);
+  markSeen(stop, chapters.length === 0);
   const { seen } = progress();
   const toStop = (/** @type {string[]} */ [each, label]) => stopLink(app, cleared, each, { "aria-current": each === stop && "step", class: seen.includes(each) && "seen", "data-id": `stop-${each}` }, label);
   return html(
     "nav", { class: "stops", "aria-label": say("stops") },
     stopLink(app, cleared, previous, { class: "button", "data-id": "course-previous", "aria-label": say("previous") }, "←"),
     onward && stopLink(app, cleared, onward.stop, { class: leads ? "button primary" : "button", "data-id": "course-next" }, onward.label),
-    chapterMenu(app, chapters, stop, cleared),
+    chapters.length > 0 && chapterMenu(app, chapters, stop, cleared),
     html("div", { class: "row-of-stops" }, stops.map(toStop)),
   );
 });
@@ -63,13 +63,14 @@ function stops(app) {
   };
 }
 
-const begin = rebuilt((/** @type {Begin} */ { chapters, onward, cleared }, app) => {
+const begin = rebuilt((/** @type {Begin} */ { chapters, onward, short, cleared }, app) => {
   markSeen(chapters[0].stops[0], true);
   const { last } = progress();
   const chapter = chapters.find((each) => each.stops.includes(last));
   return html(
     "div", { class: "row begin" },
-    onward && stopLink(app, cleared, onward.stop, { class: chapter ? "button" : "button primary", "data-id": "course-next" }, onward.label),
+    stopLink(app, cleared, short.stop, { class: chapter ? "button" : "button primary", "data-id": "course-short" }, short.label),
+    onward && stopLink(app, cleared, onward.stop, { class: "button", "data-id": "course-next" }, onward.label),
     chapter && stopLink(app, cleared, last, { class: "button primary", "data-id": "course-continue" }, say("go_on", { chapter: chapter.label })),
   );
 });

@@ -4,7 +4,9 @@ from transformer.catalogue import ENTRIES
 from transformer.course.ending import ending
 from transformer.course.navigation import LEFT_BEHIND, chapters, current_stop, onward, strip, to_stop
 from transformer.course.path import CHAPTER_OF, CHAPTERS, STOPS
-from transformer.course.protocol import Begin, Contents
+from transformer.course.protocol import Begin, Contents, Onward
+from transformer.course.route.page import route
+from transformer.course.route.stops import ROUTE
 from transformer.course.stops import SHOWN
 from transformer.ui import blocks
 from transformer.ui.context import PageContext
@@ -12,6 +14,9 @@ from transformer.ui.page import Page, section
 
 
 def show(context: PageContext) -> blocks.Blocks:
+    if context.params.get("stop") in ROUTE:
+        yield from route(context)
+        return
     name = current_stop(context)
     stop, chapter, lead = SHOWN[name], CHAPTER_OF[name], f"course.lead_{name}"
     context.params.write(stop=name)
@@ -37,7 +42,9 @@ def opening(context: PageContext) -> blocks.Blocks:
         blocks.group(
             blocks.heading(context.say("course.opening_title")),
             blocks.text(context.say("course.opening_text")),
-            Begin(chapters(context), LEFT_BEHIND, onward(context, STOPS[0])),
+            Begin(
+                chapters(context), LEFT_BEHIND, onward(context, STOPS[0]), Onward(ROUTE[0], context.say("route.begin"))
+            ),
             key="opening",
         ),
         section(SHOWN[STOPS[0]].show, context),

@@ -38,10 +38,10 @@ function store(changes) {
   }
 }
 
-/** @param {string} stop @param {boolean} isOpening The first screen is no place to go on from. */
-export function markSeen(stop, isOpening) {
+/** @param {string} stop @param {boolean} isAside The full course does not go on from the first screen, or from the short route. */
+export function markSeen(stop, isAside) {
   const { seen, last } = progress();
-  store({ seen: [...new Set([...seen, stop])], last: isOpening ? last : stop });
+  store({ seen: [...new Set([...seen, stop])], last: isAside ? last : stop });
 }
 
 /** @param {string} name @returns {Student} */

@@ -21,7 +21,7 @@ class Onward(Struct):
 class Stops(Block, kw_only=True):
     key: str = "stops"
     stops: Sequence[tuple[str, str]]  # name and label
-    chapters: Sequence[Chapter]
+    chapters: Sequence[Chapter]  # none on the short route
     stop: str
     previous: str
     onward: Onward | None
@@ -33,6 +33,7 @@ class Begin(Block):
     chapters: Sequence[Chapter]
     cleared: Changes
     onward: Onward | None
+    short: Onward  # to the short route
     key: str = "begin"
 
 

@@ -87,6 +87,7 @@ def quoted(context: PageContext, place: Place, word: Word) -> dict[str, object]:
         "layer": own.layer,
         "vocabulary": config.vocab_size,
         "score": number(trace[f"{layer}.self_attention.scores"][link].item()),
+        "scaled": number(trace[f"{layer}.self_attention.scaled"][link].item()),
         "weight": trace[f"{layer}.self_attention.weights"][link].item(),
         "active": int(trace[f"{layer}.feed_forward.activation"][0, word.source].count_nonzero()),
         "cross_weight": trace[attention_step("cross", cross.layer)][0, cross.head, word.target, word.source].item(),

@@ -77,8 +77,8 @@ function title(pen, { boxTop }, { box, isOpen, start, end, contents: [first] }) 
 /** @param {Pen} pen @param {PlacedBand} placed */
 export function boxes(pen, placed) {
   return placed.boxes.map((each) => {
-    const { box, isOpen, start, end } = each;
-    const look = { ...(box.is_off && { "stroke-dasharray": "4 3", "stroke-opacity": 0.9 }), ...(isOpen && { "stroke-opacity": 1, "stroke-width": 1.5 }) };
+    const { box, isOpen, isClear, start, end } = each;
+    const look = { ...(box.is_off && { "stroke-dasharray": "4 3", "stroke-opacity": 0.9 }), ...(isClear && { "stroke-opacity": 1, "stroke-width": 1.5 }) };
     return [card(pen, [start, placed.boxTop, end - start, placed.boxBottom - placed.boxTop], TINTS[box.kind], box.is_off ? 0 : isOpen ? 0.04 : 0.085, look), title(pen, placed, each)];
   });
 }

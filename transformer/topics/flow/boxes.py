@@ -5,8 +5,8 @@ import math
 from torch import Tensor
 
 from transformer.topics.flow.parts_math import Part, colour_limit, most_active, operands, window
-from transformer.topics.flow.picture import Attention, Box, Guess, HeadWeights, Strips
 from transformer.topics.flow.place import Place, shown_head
+from transformer.topics.flow.protocol import Box, BoxAttention, Guess, HeadWeights, Strips
 from transformer.trace.address import Address
 from transformer.ui import naming
 from transformer.ui.context import PageContext
@@ -43,6 +43,8 @@ class Boxes:
             limit = max((each.limit for each in strips), default=1)
             for at, each in enumerate(strips):
                 each.limit, each.sign = limit, "" if at == 0 else "=" if each is strips[-1] else "+"
+        elif part.kind == "feed_forward" and is_open:  # so a number that the activation lets through keeps its colour
+            strips[0].limit = strips[1].limit = min(strips[0].limit, strips[1].limit)
         title, note = self.title(part, steps, is_open), ""
         is_off = self.is_off(part, steps, head)
         if attention:
@@ -121,7 +123,7 @@ class Boxes:
             own = "change" if own in ("attention_output", "feed_forward_output") else "before"
         return self.context.say(f"flow.strip_{own}")
 
-    def attention(self, steps: list[Address], is_open: bool) -> Attention:
+    def attention(self, steps: list[Address], is_open: bool) -> BoxAttention:
         address = next(each for each in steps if each.role == "weights")
         kind, weights = address.attention_kind, self.trace[address.name][0]
         head = shown_head(self.context, self.place, kind).head
@@ -133,10 +135,10 @@ class Boxes:
             return HeadWeights(each, packed(weights[each][cut].masked_fill(is_masked, -math.inf)))
 
         heads = window(len(weights), MOST_MAPS if is_open else 1, head)
-        return Attention(address.name, kind == "cross", head, list(map(of_head, heads)))
+        return BoxAttention(address.name, kind == "cross", head, list(map(of_head, heads)))
 
     def title(self, part: Part, steps: list[Address], is_open: bool) -> str:
-        config, key = self.context.model.config, str(part.kind)
+        config, key = self.context.model.config, part.kind
         if part.kind == "norm" and is_open:
             return NORMS[config.norm]
         if part.kind == "input" and not any(each.role == "positions" for each in steps):

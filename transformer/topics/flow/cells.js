@@ -1,6 +1,6 @@
 // The numbers themselves: each vector as a strip, and each head's weights as a map with one row for each lane.
 // @ts-check
-/** @import { Attention, HeadWeights, Strips } from "./types" */
+/** @import { BoxAttention, HeadWeights, Strips } from "../../ui/browser/types" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Placed, PlacedBand } from "./layout.js" */
 import { range, svg, textWidth, typeset } from "../../ui/browser/dom.js";
@@ -40,7 +40,7 @@ export function stripsGrid(strips, { start, length }, placed, source) {
   };
 }
 
-/** @param {Attention} attention @param {HeadWeights} weights @param {Placed} where @param {PlacedBand} placed @param {PlacedBand} keys @returns {Grid} */
+/** @param {BoxAttention} attention @param {HeadWeights} weights @param {Placed} where @param {PlacedBand} placed @param {PlacedBand} keys @returns {Grid} */
 export function mapGrid({ step }, { head, values: packed }, { start, length }, placed, { band: keys }) {
   const [values, columns, { band, pitch }] = [floatsOf(packed), keys.tokens.length, placed];
   const value = (/** @type {number} */ row, /** @type {number} */ column) => values[row * columns + column];

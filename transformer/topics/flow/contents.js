@@ -1,6 +1,6 @@
 // What stands in a box, in order along the lanes, and how long each thing would like to be.
 // @ts-check
-/** @import { Band, Box, HeadWeights, Picture, Strips } from "./types" */
+/** @import { Band, Box, HeadWeights, Picture, Strips } from "../../ui/browser/types" */
 import { clamp, textWidth } from "../../ui/browser/dom.js";
 
 /**
@@ -45,7 +45,7 @@ function ownContents(box, band, picture, downwards, isCramped) {
     const { is_cross: isCross, head, heads } = box.attention;
     const keys = (isCross ? source : band.tokens).length;
     const cables = isCross ? [plain("cables", keys * (isOpen ? 3.5 : downwards ? 15 : clamp(98 / keys, 8, 14)), 8)] : [];
-    if (!isOpen) return [...cables, plain("ribbons", isCross ? 60 : 100, 0), { ...strips[0], gap: 0 }];
+    if (!isOpen) return [...cables, plain("ribbons", (isCross ? 60 : 100) * (box.name === picture.spotlight ? 2 : 1), 0), { ...strips[0], gap: 0 }];
     /** @type {Content[]} */
     const maps = heads.map((weights) => ({ type: "map", weights, gap: 10, length: weights.head === head ? keys * clamp(170 / keys, 13, 24) : 34 }));
     const [q, k, v, ...mixed] = strips;

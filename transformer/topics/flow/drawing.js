@@ -1,7 +1,6 @@
 // Puts the picture together, back to front, and hands out the pieces that lighting and Play change.
 // @ts-check
-/** @import { Changes } from "../../ui/browser/types" */
-/** @import { Picture } from "./types" */
+/** @import { Changes, Picture } from "../../ui/browser/types" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Layout, PlacedBand, PlacedBox } from "./layout.js" */
 import { drawing, pressable, range, svg } from "../../ui/browser/dom.js";

@@ -1,8 +1,7 @@
 // The whole model in one picture. See section.py for its data. Pointing and Play ask nothing of the server.
 // @ts-check
-/** @import { Changes } from "../../ui/browser/types" */
+/** @import { Changes, Flow } from "../../ui/browser/types" */
 /** @import { View } from "../../ui/browser/pictures.js" */
-/** @import { Flow } from "./types" */
 /** @import { Commands, Drawing } from "./drawing.js" */
 /** @import { Lit } from "./lighting.js" */
 import { arithmetic } from "../../ui/browser/arithmetic.js";
@@ -88,7 +87,7 @@ export function flow(root, _, app) {
     [stopPlaying, playButton.textContent] = [null, say("flow_play")];
     const lit = pinned(picture);
     drawing.element.classList.remove("playing");
-    light(drawing, picture, lit, { dimmed: 1, showsReading: drawing.clear ? Boolean(drawing.clear.box.attention) : !isGuided(data) });
+    light(drawing, picture, lit, { dimmed: 1, only: picture.spotlight || (isGuided(data) ? "" : null) });
     caption.replaceChildren(...(picture.caption ? withTerms(picture.caption) : [lit ? inWords(picture, lit) : say("flow_hint")]));
   }
 
@@ -133,6 +132,7 @@ export function flow(root, _, app) {
     const hasMoved = data && data.params.stop === next.params.stop && `${data.picture.opened} ${data.picture.cell}` !== `${next.picture.opened} ${next.picture.cell}`;
     data = next;
     const { picture, working: { lines, whole } } = data;
+    caption.classList.toggle("to-try", isGuided(data));
     playButton.textContent = say("flow_play");
     bar.replaceChildren(...[controls(), picture.bands.map((band) => tokenWindow(band, app.set))].flat(2).filter(Boolean));
     drawing = holder.clientWidth < NARROWEST_SIDEWAYS ? drawnDownwards(data, holder.clientWidth, commands) : drawnSideways(data, holder, commands);

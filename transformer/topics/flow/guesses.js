@@ -1,6 +1,6 @@
 // The end of one lane: its likeliest outputs as bars, and the way on which the written token returns to the input.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 /** @import { Pen, Point } from "./pen.js" */
 /** @import { Area, Layout } from "./layout.js" */
 import { pressable, svg } from "../../ui/browser/dom.js";

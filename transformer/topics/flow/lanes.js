@@ -1,6 +1,6 @@
 // One token's lane through a stack: its label, its line, its strips, the ribbons into it, and what it leads to.
 // @ts-check
-/** @import { Guess } from "./types" */
+/** @import { Guess } from "../../ui/browser/types" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Grid } from "./cells.js" */
 /** @import { PlacedBand } from "./layout.js" */
@@ -10,9 +10,10 @@ import { rowOfCells, sourcePitch } from "./cells.js";
 import { GREY, fitted } from "./pen.js";
 import { cable, ribbonsInto } from "./ribbons.js";
 
+const YELLOW = "rgb(250,190,0)";
 export const PURPLE = `rgb(${WEIGHT})`;
 
-/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, cable: SVGElement, label: SVGElement, tint: SVGElement, word: SVGElement | null }} Lane */
+/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, cable: SVGElement, label: SVGElement, tint: SVGElement, badge: SVGElement, word: SVGElement | null }} Lane */
 
 /** A token's label, turned if its lane is too narrow for it. @param {Pen} pen @param {string} label @param {number} start @param {number} length @param {number} across @param {number} pitch */
 export function tokenText(pen, label, start, length, across, pitch, attributes = {}) {
@@ -70,14 +71,15 @@ export function lane(pen, placed, bands, grids, guess, at) {
   ];
   const last = boxes.at(-1)?.contents.at(-1);
   const pill = (/** @type {object} */ look) => pen.rect(tokens.start, across - breadth / 2, tokens.length, breadth, { rx: 6, ...look });
+  const badge = pill({ fill: YELLOW, "fill-opacity": 0.55, opacity: 0 }); // unlike the glow, it lies over the veil
   const tint = pill({ fill: PURPLE, "fill-opacity": 0 });
   return {
-    tint,
-    glow: pen.rect(tokens.start - 3, across - pitch / 2, end - tokens.start + 6, pitch, { rx: 6, fill: "rgb(255,200,0)", "fill-opacity": 0.2, opacity: 0 }),
+    tint, badge,
+    glow: pen.rect(tokens.start - 3, across - pitch / 2, end - tokens.start + 6, pitch, { rx: 6, fill: YELLOW, "fill-opacity": 0.22, stroke: YELLOW, opacity: 0 }),
     ribbons: svg("g", { class: "ribbons" }, boxes.map((each) => ribbonsInto(pen, placed, each, each.box.attention?.is_cross ? bands[0] : placed, at))),
     body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), marks),
     cable: svg("g", { class: "cable" }, feed),
-    label: svg("g", { class: "label" }, pill({ fill: GREY, "fill-opacity": 0.13 }), tint, tokenText(pen, label, tokens.start, tokens.length, across, pitch, { "font-weight": 650 })),
+    label: svg("g", { class: "label" }, pill({ fill: GREY, "fill-opacity": 0.13 }), tint, badge, tokenText(pen, label, tokens.start, tokens.length, across, pitch, { "font-weight": 650 })),
     word: guess && last ? guessed(pen, guess, last.start, last.length, placed, across) : null,
   };
 }

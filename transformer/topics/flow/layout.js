@@ -1,7 +1,7 @@
 // Where everything stands. On a wide screen the encoder ends just before the decoder's cross-attention begins, one row
 // higher, so that its output can flow straight down into it. On a narrow one, the decoder follows the encoder.
 // @ts-check
-/** @import { Band, Box, Picture } from "./types" */
+/** @import { Band, Box, Picture } from "../../ui/browser/types" */
 /** @import { Content } from "./contents.js" */
 import { clamp } from "../../ui/browser/dom.js";
 import { contents, labelsLength } from "./contents.js";
@@ -20,7 +20,7 @@ const KEEPS_ITS_LENGTH = ["cables", "plus", "labels", "names", "guess"];
 
 /**
  * @typedef {Content & { start: number }} Placed
- * @typedef {{ box: Box, isOpen: boolean, start: number, end: number, contents: Placed[] }} PlacedBox
+ * @typedef {{ box: Box, isOpen: boolean, isClear: boolean, start: number, end: number, contents: Placed[] }} PlacedBox
  * @typedef {ReturnType<typeof lengthwise> & ReturnType<typeof crosswise>} PlacedBand
  * @typedef {{ x: number, y: number, width: number, height: number }} Area
  * @typedef {{ bands: PlacedBand[], width: number, height: number, guesses: Area | null, legend: Area | null }} Layout
@@ -53,7 +53,7 @@ function lengthwise(band, picture, start, scale, downwards) {
       first.length += lacking;
       at += lacking;
     }
-    return { box, isOpen, start: boxStart, end: (at += isOpen ? 10 : 7), contents: placed };
+    return { box, isOpen, isClear: box.name === picture.spotlight, start: boxStart, end: (at += isOpen ? 10 : 7), contents: placed };
   });
   return { band, start, tokens, layer, boxes, end: at, fed: boxes.find(({ box }) => box.attention?.is_cross) };
 }

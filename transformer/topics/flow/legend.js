@@ -1,6 +1,6 @@
 // How to read the picture: a sample of each mark, and a sentence.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 /** @import { Area } from "./layout.js" */
 import { range, svg } from "../../ui/browser/dom.js";
 import { NEGATIVE, POSITIVE } from "../../ui/browser/numbers.js";

@@ -1,12 +1,12 @@
 // Lights one token's lane, the ribbons that flow into it, and the tokens that they come from.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 /** @import { Drawing } from "./drawing.js" */
 import { printed } from "../../ui/browser/numbers.js";
 import { say } from "../../ui/browser/words.js";
 import { weightsOf } from "./ribbons.js";
 
-const FADED = 0.2; // the opacity of ribbons that have nothing to do with the lit token
+const FADED = 0.24; // the opacity of ribbons that have nothing to do with the lit token
 const NOTABLE = 0.1; // a smaller weight is not worth a sentence
 
 /** @typedef {{ band: number, lane: number }} Lit */
@@ -20,9 +20,9 @@ export function pinned({ bands, token }) {
 
 /** What a lane reads in each attention of its layer. @param {Picture} picture @param {Lit} lit */
 function reading({ bands }, { band, lane }) {
-  return bands[band].boxes.flatMap(({ attention, title }) => {
+  return bands[band].boxes.flatMap(({ attention, title, name }) => {
     const from = attention?.is_cross ? 0 : band;
-    return attention ? { title, from, weights: weightsOf(attention, bands[from].tokens.length, lane) } : [];
+    return attention ? { name, title, from, weights: weightsOf(attention, bands[from].tokens.length, lane) } : [];
   });
 }
 
@@ -50,27 +50,27 @@ export function inWords(picture, lit) {
 /**
  * @typedef {object} Look
  * @property {number} [dimmed] The opacity of the lanes that the lit one does not read.
- * @property {boolean} [showsReading] Or else the lane only glows.
+ * @property {string | null} [only] What it reads is shown in the box of this name alone.
  * @property {boolean} [hidesLater] The later lanes are not written yet.
  */
 
 /** @param {Drawing} drawing @param {Picture} picture @param {Lit | null} lit @param {Look} [look] */
-export function light({ element, lanes, showGuesses }, picture, lit, { dimmed = 0.3, showsReading = true, hidesLater = false } = {}) {
-  const read = lit && showsReading ? reading(picture, lit) : [];
-  lanes.forEach((band, place) => band.forEach(({ glow, body, ribbons, cable, label, tint, word }, at) => {
+export function light({ element, lanes, showGuesses }, picture, lit, { dimmed = 0.3, only = null, hidesLater = false } = {}) {
+  const read = lit ? reading(picture, lit).filter(({ name }) => (only ?? name) === name) : [];
+  lanes.forEach((band, place) => band.forEach(({ glow, body, ribbons, cable, label, tint, badge, word }, at) => {
     const isLit = lit?.band === place && lit.lane === at;
     const weights = read.find(({ from }) => from === place)?.weights;
     const isHidden = hidesLater && lit?.band === place && at > lit.lane;
     const share = !weights || isLit ? 1 : weights[at] / (Math.max(...weights) || 1);
-    glow.setAttribute("opacity", String(Number(isLit)));
-    tint.setAttribute("fill-opacity", String(0.6 * (weights?.[at] ?? 0)));
+    for (const each of [glow, badge]) each.setAttribute("opacity", String(Number(isLit)));
+    tint.setAttribute("fill-opacity", String(isLit ? 0 : 0.6 * (weights?.[at] ?? 0)));
     body.setAttribute("opacity", String(isHidden ? 0 : dimmed + (1 - dimmed) * share));
-    ribbons.setAttribute("opacity", String(isHidden ? 0 : !weights || isLit ? 1 : FADED));
+    ribbons.setAttribute("opacity", String(isHidden ? 0 : read.length > 0 && lit?.band === place && !isLit ? FADED : 1));
     cable.setAttribute("stroke-opacity", String(0.32 + 0.5 * (isLit ? 1 : lit?.band === place ? 0 : (weights?.[at] ?? 0))));
     for (const each of [label, word]) each?.setAttribute("opacity", String(Number(!isHidden)));
   }));
   // An encoder's token goes on through cross-attention, to the lanes that read it.
-  const source = showsReading && lit?.band === 0 ? String(lit.lane) : null;
+  const source = only === null && lit?.band === 0 ? String(lit.lane) : null;
   for (const ribbon of element.querySelectorAll("[data-source]")) ribbon.setAttribute("opacity", String(source === null || source === ribbon.getAttribute("data-source") ? 1 : FADED));
   const last = lit && (lit.band === lanes.length - 1 ? lit : reader(picture, lit));
   showGuesses(last && picture.guesses[last.lane] ? last.lane : picture.featured);

@@ -1,6 +1,6 @@
 """Sorts a trace's steps into the parts that a token passes through, and reads off what comes out at the end."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from torch import Tensor
 
@@ -8,15 +8,13 @@ from transformer.text.vocabulary import Vocabulary
 from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 
-Kind = Literal["input", "attention", "feed_forward", "residual", "norm", "memory", "output"]
-
 
 class Part(NamedTuple):
     """The same in every layer."""
 
     stack: str
     sublayer: str  # empty outside the layers
-    kind: Kind
+    kind: str  # "input", "attention", "feed_forward", "residual", "norm", "memory" or "output"
 
     @property
     def name(self) -> str:

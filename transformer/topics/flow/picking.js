@@ -1,6 +1,6 @@
 // Pointing at a number, and picking one by pointer or by keyboard.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Grid } from "./cells.js" */
 import { clamp, hideTip, range, showTip } from "../../ui/browser/dom.js";

@@ -1,6 +1,6 @@
 // Writes the output token by token. Thanks to the mask, each lane already holds the numbers that it had at the time.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 /** @import { Drawing } from "./drawing.js" */
 import { svg, textWidth } from "../../ui/browser/dom.js";
 import { printed } from "../../ui/browser/numbers.js";

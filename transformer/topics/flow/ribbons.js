@@ -1,6 +1,6 @@
 // Where lanes meet: attention's ribbons, and the cables that carry the encoder's output to the decoder's K and V.
 // @ts-check
-/** @import { Attention } from "./types" */
+/** @import { BoxAttention } from "../../ui/browser/types" */
 /** @import { Pen, Point } from "./pen.js" */
 /** @import { PlacedBand, PlacedBox } from "./layout.js" */
 import { range, svg } from "../../ui/browser/dom.js";
@@ -12,7 +12,7 @@ import { fitted } from "./pen.js";
 
 const FAINTEST = 0.004; // a ribbon for less would not tint a pixel
 
-/** The weights that one lane gives the keys in sight, in the head that is shown. @param {Attention} attention @param {number} keys @param {number} lane */
+/** The weights that one lane gives the keys in sight, in the head that is shown. @param {BoxAttention} attention @param {number} keys @param {number} lane */
 export function weightsOf({ head, heads }, keys, lane) {
   /** @type {Float32Array} */
   const values = floatsOf(heads.find((each) => each.head === head)?.values);

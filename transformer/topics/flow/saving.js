@@ -1,6 +1,6 @@
 // The picture as a file, and as a slide. Both are laid out sideways, whatever the screen.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 import { svg } from "../../ui/browser/dom.js";
 import { creditLine, downloadMenu } from "../../ui/browser/downloads.js";
 import { asGroup, onPaper, wrapped } from "../../ui/browser/paper.js";
@@ -16,7 +16,7 @@ const SLIDE = { width: 1280, height: 720, margin: 30 };
 /** Without what is only there to be clicked. @param {Picture} picture */
 function still(picture) {
   const drawing = draw(pen(false), sideways(picture, WIDTH, HEIGHT), picture, { open() {}, set() {}, pick() {} });
-  light(drawing, picture, pinned(picture), { dimmed: 1 });
+  light(drawing, picture, pinned(picture), { dimmed: 1, only: picture.spotlight || null });
   for (const each of drawing.element.querySelectorAll('.handle, .surface, .on-screen, [opacity="0"]')) each.remove();
   return drawing;
 }

@@ -1,14 +1,12 @@
 """The picture, and under it the arithmetic of a picked cell."""
 
-import msgspec
-
 from transformer.catalogue import ENTRIES
 from transformer.topics.flow.boxes import Boxes
 from transformer.topics.flow.parts_math import Part, candidates, parts
-from transformer.topics.flow.picture import Band, Guess, Picture
 from transformer.topics.flow.place import NONE, Cell, Place, read_place, token_count
-from transformer.ui import blocks, cell_explanation
-from transformer.ui.blocks import Block, Blocks
+from transformer.topics.flow.protocol import Band, Flow, Guess, Picture
+from transformer.ui import cell_explanation
+from transformer.ui.blocks import Blocks
 from transformer.ui.context import PageContext
 from transformer.ui.naming import distinct
 
@@ -19,19 +17,12 @@ def flow(context: PageContext) -> Blocks:
     yield flow_block(context, read_place(context, Place()), "flow")
 
 
-def flow_block(context: PageContext, place: Place, page: str, hint: str = "") -> Block:
+def flow_block(context: PageContext, place: Place, page: str, hint: str = "") -> Flow:
     """On another page than its own it has fewer controls, and `hint` stands in place of its caption."""
     lines, drawn = [_line(context, place.cell)] if place.cell else [], picture(context, place)
     drawn.caption = hint or drawn.caption
-    return blocks.view(
-        "flow",
-        "flow",
-        picture=msgspec.to_builtins(drawn),
-        page=page,
-        params=dict(context.params.values),
-        learned=_learned(context, place.cell) if place.cell else [],
-        working=cell_explanation.working(context, lines),
-    )
+    learned = _learned(context, place.cell) if place.cell else []
+    return Flow(drawn, page, dict(context.params.values), cell_explanation.working(context, lines), learned)
 
 
 def picture(context: PageContext, place: Place) -> Picture:
@@ -99,7 +90,6 @@ def _featured(context: PageContext, place: Place, guesses: list[Guess]) -> int:
 
 
 def _learned(context: PageContext, cell: Cell) -> list[str]:
-    """The operands that are parameters, and so are not in the picture."""
     trace = context.trace
     return [name for name in map(trace.name_of, trace.step(cell.step).operation.tensors()) if name not in trace]
 

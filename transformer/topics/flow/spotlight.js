@@ -1,6 +1,6 @@
 // Makes one box stand out, by laying a veil over the rest of the picture.
 // @ts-check
-/** @import { Picture } from "./types" */
+/** @import { Picture } from "../../ui/browser/types" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Layout } from "./layout.js" */
 import { svg } from "../../ui/browser/dom.js";

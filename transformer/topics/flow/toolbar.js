@@ -1,7 +1,6 @@
 // The choices over the picture: layers, head, and which tokens of a long text are in sight.
 // @ts-check
-/** @import { Changes } from "../../ui/browser/types" */
-/** @import { Band, Picture } from "./types" */
+/** @import { Band, Changes, Picture } from "../../ui/browser/types" */
 import { button, html, range } from "../../ui/browser/dom.js";
 import { say } from "../../ui/browser/words.js";
 

@@ -7,10 +7,13 @@ export type Protocol =
   | Attention
   | AttentionKind
   | Axis
+  | Band
   | Bar
   | Bars
   | Begin
   | Block
+  | Box
+  | BoxAttention
   | Button
   | ByHand
   | Chapter
@@ -34,12 +37,15 @@ export type Protocol =
   | Figure
   | FileRequest
   | FitTables
+  | Flow
   | Forget
   | GoBack
   | Group
+  | Guess
   | HandIn
   | HeadBand
   | HeadLines
+  | HeadWeights
   | Heading
   | HideEnds
   | Jump
@@ -68,6 +74,7 @@ export type Protocol =
   | PickCell
   | PickFinding
   | PickRow
+  | Picture
   | Poll
   | Popover
   | Progress
@@ -92,6 +99,7 @@ export type Protocol =
   | Slider
   | Source
   | Stops
+  | Strips
   | Tabs
   | Teach
   | Text
@@ -145,6 +153,7 @@ export type Block =
   | Checklist
   | Chips
   | Contents
+  | Flow
   | Group
   | HandIn
   | Heading
@@ -435,6 +444,53 @@ export interface Axis {
   link: string;
   keys: number[] | null;
 }
+export interface Band {
+  stack: string;
+  job: string;
+  tokens: string[];
+  first: number;
+  total: number;
+  layer: number;
+  layers: number;
+  boxes: Box[];
+}
+export interface Box {
+  name: string;
+  kind: string;
+  sublayer: string;
+  title: string;
+  note: string;
+  is_off: boolean;
+  strips: Strips[];
+  attention: BoxAttention | null;
+}
+/**
+ * Some features of one step, for each lane.
+ */
+export interface Strips {
+  step: string;
+  symbol: string;
+  caption: string;
+  role: string;
+  sign: string;
+  values: string;
+  rows: "lanes" | "shared" | "source";
+  features: number[];
+  extent: string;
+  limit: number;
+  head: number | null;
+  own_features: number[] | null;
+}
+export interface BoxAttention {
+  step: string;
+  is_cross: boolean;
+  head: number;
+  heads: HeadWeights[];
+}
+export interface HeadWeights {
+  head: number;
+  values: string;
+}
 export interface Bar {
   label: string;
   values: number[];
@@ -461,6 +517,7 @@ export interface Begin {
     [k: string]: string | null;
   };
   onward: Onward | null;
+  short: Onward;
   key: string;
 }
 export interface Chapter {
@@ -611,6 +668,42 @@ export interface Contents {
     [k: string]: string | null;
   };
   key: string;
+}
+export interface Flow {
+  kind: "flow";
+  picture: Picture;
+  page: string;
+  params: {
+    [k: string]: string;
+  };
+  working: Working;
+  learned: string[];
+  key: string;
+}
+export interface Picture {
+  bands: Band[];
+  guesses: Guess[];
+  guesses_title: string;
+  featured: number;
+  opened: string;
+  spotlight: string;
+  caption: string;
+  cell: [string, number[]] | null;
+  token: [string, number] | null;
+  head: number | null;
+  heads: number;
+  width: number;
+  can_play: boolean;
+}
+/**
+ * The likeliest outputs of one lane.
+ */
+export interface Guess {
+  tokens: number[];
+  labels: string[];
+  probabilities: number[];
+  taken: number;
+  is_given: boolean;
 }
 export interface Group {
   kind: "group";

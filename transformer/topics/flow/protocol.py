@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from transformer.topics.flow.parts_math import Kind
+from transformer.ui.protocol import Block, Packed, Working
 
 
 class Strips(Struct):
@@ -15,7 +15,7 @@ class Strips(Struct):
     caption: str
     role: str  # "q", "k" or "v", for its colour
     sign: str  # written before it
-    values: str  # packed, [row, feature]
+    values: Packed  # [row, feature]
     rows: Literal["lanes", "source", "shared"]  # the band's tokens, the encoder's, or one row that serves all tokens
     features: list[int]  # by column; a single one is written in digits
     extent: str  # which features those are, in words
@@ -26,10 +26,10 @@ class Strips(Struct):
 
 class HeadWeights(Struct):
     head: int
-    values: str  # packed, [query, key]; −∞ where the key is masked
+    values: Packed  # [query, key]; −∞ where the key is masked
 
 
-class Attention(Struct):
+class BoxAttention(Struct):
     step: str
     is_cross: bool
     head: int  # the one drawn as ribbons
@@ -38,13 +38,13 @@ class Attention(Struct):
 
 class Box(Struct):
     name: str
-    kind: Kind
+    kind: str  # see `Part`
     sublayer: str  # empty outside the layers
     title: str
     note: str
     is_off: bool
     strips: list[Strips]
-    attention: Attention | None
+    attention: BoxAttention | None
 
 
 class Guess(Struct):
@@ -82,3 +82,12 @@ class Picture(Struct):
     heads: int
     width: int  # of a token's vector
     can_play: bool
+
+
+class Flow(Block):
+    picture: Picture
+    page: str  # where it stands, and that page's values, for the links that open its boxes
+    params: dict[str, str]
+    working: Working
+    learned: list[str]  # the operands of `working` that are parameters, and so are not in the picture
+    key: str = "flow"
