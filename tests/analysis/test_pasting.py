@@ -82,12 +82,13 @@ def test_data_is_not_taken_for_an_index_nor_an_index_for_data(block, meant):
 def test_three_axes_are_sheets_and_are_never_flattened(printed):
     x = torch.arange(24.0).view(2, 3, 4) - 5
     assert [table.numbers(sheet.cells) for sheet in read_sheets(printed(x))] == x.tolist()
-    for tensor, cause in ((x, "three axes"), (x[None], "has 4 axes")):
-        shown = Screen(
-            "norms", {"to": "norms", "do": "paste_cells", "row": 0, "column": 0, "text": printed(tensor)}, text=""
-        )["norms"]
-        assert cause in shown["problem"]
-        assert shown["texts"] == table.PRESETS["plain"]
+    pasting = {"to": "norms", "do": "paste_cells", "row": 0, "column": 0}
+    shown = Screen("norms", pasting | {"text": printed(x)}, text="")["norms"]
+    assert (shown["lengths"], table.numbers(shown["texts"])) == ([3, 3], x.flatten(0, 1).tolist())
+    with pytest.raises(InputError, match="three axes"):
+        read_sheet(printed(x))
+    with pytest.raises(InputError, match="has 4 axes"):
+        read_sheets(printed(x[None]))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.harness import settle, table
 from tests.browser.actions import click, click_cell, edit, outputs, press, shown_value, step_of
 
+SAMPLES = "1,4,2,7;3,10,5,2;6,1,8,4;2,5,3,9"
 PASTE = """(input, text) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text", text);
@@ -14,7 +15,7 @@ PASTE = """(input, text) => {
 
 
 def test_edit_paste_and_break_the_table_while_another_visitor_looks_on(visit):
-    page, other = visit("/norms"), visit("/norms")
+    page, other = visit("/norms", table=SAMPLES), visit("/norms", table=SAMPLES)
     usual = outputs(other, "batch")
     edit(page, 1, 2, "50")
     for norm in ("batch", "layer"):
@@ -29,13 +30,41 @@ def test_edit_paste_and_break_the_table_while_another_visitor_looks_on(visit):
     expect(page.locator('[data-id="input-1-1"]')).to_have_value("10")
     press(page, "Presets")
     press(page, "A batch of one")
-    expect(page.locator(".attempt")).to_contain_text("every output is β")
-    click_cell(other, 1, 1)
+    expect(page.locator(".notice").first).to_contain_text("every output is β")
+    click_cell(other, 1, 1, 'svg[data-name="batch.output"]')
     assert outputs(other, "batch") == usual
 
 
+def test_the_sheets_light_by_pointer_key_and_finger(new_tab, server):
+    page = new_tab((390, 844), has_touch=True)
+    page.goto(f"{server.url}/norms?table=1,4;3,10|2,5&text=")
+    settle(page)
+    batch, layer = (page.locator(f'[data-norm="{norm}"]') for norm in ("batch", "layer"))
+    assert batch.bounding_box()["y"] == layer.bounding_box()["y"]
+
+    page.locator('[data-id="input-2-0"]').hover()
+    expect(batch.locator(".shared")).to_have_text("3 cells share μ = 2, σ² = 0.6667")
+    expect(layer.locator(".shared")).to_have_text("2 cells share μ = 3.5, σ² = 2.25")
+    expect(page.locator(".input .band-lit rect")).to_have_count(3)  # a column on each sheet, and one row
+
+    layer.locator(".digits text").nth(3).tap(force=True)
+    expect(page.locator(".line").first).to_have_text("μ = (3 + 10) / 2 = 13 / 2 = 6.5")
+    settle(page)
+    batch.locator(".surface").focus()
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".line").last).to_contain_text("BatchNorm Y[1, 0, 1]")
+
+    click(page, "text=Let BatchNorm count the padding")
+    expect(batch.locator(".shared")).to_contain_text("4 cells share μ = 4.75")
+    click(page, '[data-id="add-row-1"]')
+    click(page, '[data-id="add-sentence"]')
+    assert table(page, '[data-norm="layer"] figure')[-1][:3] == ["2", "0", "1"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
 def test_what_was_typed_last_is_what_is_used(visit):
-    page = visit("/norms")
+    page = visit("/norms", table=SAMPLES)
     page.locator('[data-id="input-3-3"]').fill("100")
     click_cell(page, 3, 0, 'svg[data-name="layer.output"]')
     expect(page.locator(".line").first).to_contain_text("(2 + 5 + 3 + 100) / 4")

@@ -27,7 +27,7 @@ WAITING = "Still waiting for the server"
 
 def test_a_restart_loses_nothing(visit):
     with serving() as first:
-        tour, norms = (visit(path, first.url) for path in ("/walkthrough", "/norms?lang=zh"))
+        tour, norms = (visit(path, first.url) for path in ("/walkthrough", "/norms?lang=zh&table=1,4,2,7;3,10,5,2"))
         for _ in range(3):
             click(tour, '[data-id="next"]')
         edit(norms, 0, 0, "42")

@@ -147,18 +147,6 @@ def test_what_is_said_of_the_twins_holds_for_their_scores():
     assert close.tolist() == (close.index > 0.9 * close.index[-1]).tolist()
 
 
-def test_the_address_holds_the_norms_table_as_it_is_shown():
-    screen = Screen(
-        "norms",
-        {"to": "norms", "do": "edit_cell", "row": 0, "column": 0, "text": "9"},
-        {"to": "norms", "do": "toggle_whole"},
-    )
-    assert "moved" in screen["norms"]["sides"][0]["text"]
-    address = {name: value for name, value in screen.link.items() if not name.startswith("_")}
-    assert Screen("norms", **address)["norms"] == screen["norms"]
-    assert "table" in Screen("norms").link, "or else it would open the table that its reader last typed"
-
-
 def test_the_replay_is_untaught_says_so_and_leads_to_the_weights_that_it_shows(model):
     final = Screen("learning", part="replay", text=WALL, taught=TAUGHT, at=9252)
     assert final.outputs[-1] == model.translate(WALL) != final.outputs[0]

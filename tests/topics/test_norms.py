@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import transformer
+from tests.screens import Screen
 from transformer import InputError
 from transformer.analysis import table
 from transformer.analysis.norms import normalize
@@ -46,7 +47,7 @@ def test_a_constant_row_and_a_batch_of_one_give_beta():
     ],
 )
 def test_pasted_blocks(block):
-    assert table.numbers(pasted(table.PRESETS["plain"], block, 0, 0)) == [[1, -2.5], [3, 4]]
+    assert table.numbers(pasted([["0"]], block, 0, 0)) == [[1, -2.5], [3, 4]]
 
 
 def test_commas_inside_pasted_numbers():
@@ -90,8 +91,30 @@ def test_a_bad_cell_is_named(text, cause):
 )
 def test_only_batchnorm_depends_on_the_batch(name, moved, norm, trace):
     network, norm = transformer.load(name).network, {each.name: each for each in norms_of(trace)}[norm]
-    changes = experiments(network, BATCH, STAND_IN, norm, 4).outputs
+    changes = experiments(network, BATCH, STAND_IN, norm, 4)
     assert {experiment for experiment, change in changes.items() if change.change.abs().max() > 1e-4} == moved
+
+
+def test_the_experiments_are_what_run_batch_gives():
+    twin, name = transformer.load("zh-en-batchnorm"), "encoder.0.self_attention.norm.output"
+    mine, mate, other = "我有一只猫。", "猫来了！", "Two dogs ran home."
+    length = len(twin.run(mine).source_ids)
+    usual, swapped, inference = (
+        twin.run_batch([mine, each], training=training)[name][0, :length]
+        for each, training in ((mate, True), (other, True), (mate, False))
+    )
+    screen = Screen("course", stop="norm_sentences", text=mine, mates=mate, stand_in=other)
+    shown = [screen.all("table")[0]["rows"][row][1] for row in (0, 3)]
+    expected = [(each - usual).abs().max().item() for each in (swapped, inference)]
+    assert list(map(float, shown)) == pytest.approx(expected, abs=1e-3)
+    assert "4 move your sentence under BatchNorm, and 0 under LayerNorm" in screen.words
+
+    assert screen.all("panels") == []
+    for link, pictures in [({"show_batch": "on"}, 2), ({"why": "batch,0,0"}, 2), ({"experiment": "future"}, 1)]:
+        assert len(screen.then(**link).all("panels")) == pictures
+    mean = screen.then(why="batch,0,0")["working"]["lines"][0]["value"]
+    recorded = twin.run_batch([mine, mate], training=True)["encoder.0.self_attention.norm.mean"]
+    assert float(mean.replace("−", "-")) == pytest.approx(recorded[0, 0, 0].item(), abs=1e-3)
 
 
 def test_an_experiment_leaves_another_visitors_model_alone():
@@ -103,7 +126,7 @@ def test_an_experiment_leaves_another_visitors_model_alone():
         )
         while not other.done():
             assert model.run("我有一只猫。") == baseline
-    assert other.result().outputs["mate"].change.any()
+    assert other.result()["mate"].change.any()
     assert not any(module.training or module._forward_pre_hooks for module in model.network.modules())
     torch.testing.assert_close(model.network.state_dict(), state, atol=0, rtol=0)
 

@@ -27,15 +27,16 @@ def scene(**link):
 
 @pytest.mark.parametrize("table", ["0.1;0.1;0.1", "0.1;0.2;0.3", "0.1;0.2;-0.3;0", "1e-7;1e-7;1e-7"])
 def test_a_number_equal_to_its_mean_becomes_exactly_0(table):
-    lines = Screen("norms", table=table, cell="3,0" if "-0.3" in table else "1,0")["norms"]["arithmetic"]
+    lines = Screen("norms", table=table, cell="3,0" if "-0.3" in table else "1,0")["working"]["lines"]
     assert [line["value"] for line in lines[2:]] == ["0", "0"]
     assert not any(re.search("e−[12]\\d", line["value"]) for line in lines)
 
 
 @pytest.mark.parametrize("table", ["0.0104;0.0105;0.0109", "1000.0001;1000.0002;1000.0007", "1;3;6;2"])
 def test_every_line_is_true_on_paper(table):
-    for line in Screen("norms", table=table)["norms"]["arithmetic"]:
-        python = text_of(line).translate({ord("×"): "*", ord("−"): "-", ord("²"): "**2", ord("√"): "sqrt"})
+    for line in Screen("norms", table=table)["working"]["lines"]:
+        written = "".join(piece if isinstance(piece, str) else piece["text"] for piece in line["pieces"])
+        python = written.translate({ord("×"): "*", ord("−"): "-", ord("²"): "**2", ord("√"): "sqrt"})
         for stage in python.split(" = "):
             assert eval(stage, {"sqrt": math.sqrt}) == pytest.approx(float(line["value"].replace("−", "-")), rel=0.01)
 

@@ -21,18 +21,6 @@ def spelled(rows: str) -> Table:
     return [row.split() for row in rows.split(";")]
 
 
-PRESETS: dict[str, Table] = {
-    name: spelled(rows)
-    for name, rows in {
-        "plain": "1 4 2 7; 3 10 5 2; 6 1 8 4; 2 5 3 9",
-        "outlier": "1 4 2 7; 3 10 5 2; 6 1 8 4; 90 120 80 150",
-        "scales": "0.1 4 200 -7; 0.3 10 500 -2; 0.6 1 800 -4; 0.2 5 300 -9",
-        "constant": "1 4 2 7; 5 5 5 5; 6 1 8 4; 2 5 3 9",
-        "single": "1 4 2 7",
-    }.items()
-}
-
-
 def sample_and_feature(row: int, column: int) -> InputError:
     return InputError("sample_and_feature", row=row, column=column)
 

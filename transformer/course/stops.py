@@ -72,7 +72,7 @@ SHOWN = {
     "order": Stop(positions.order, "positions.order_question"),
     "code": Stop(positions.code, "positions.code_question"),
     "distance": Stop(positions.distance, "positions.distance_question"),
-    "norm_table": Stop(by_hand, "norms.by_hand_question"),
+    "norm_table": Stop(partial(by_hand, opens_simply=True), "norms.by_hand_question"),
     "norm_sentences": Stop(on_sentences, "norms.sentences_question"),
     "switch_off": Stop(switch_off, "what_if.switch_off_question"),
     "masks": Stop(teacher_forcing.masks, "decoding.masks_question"),

@@ -18,7 +18,7 @@ from transformer.text.labels import distinct
 Changes = Mapping[str, str | None]  # to the values of a link; None removes one
 Packed = str  # a tensor's bytes, in base64
 Plotly = Annotated[dict[str, Any], Meta(extra_json_schema={"tsType": "any"})]  # a trace or a layout of plotly.js
-Scale = Literal["signed", "weights", "mask", "plain", "digits"]
+Scale = Literal["signed", "weights", "mask", "plain"]
 Numbers = TypeVar("Numbers")
 
 
@@ -276,7 +276,6 @@ class Matrix(Generic[Numbers]):
     result: bool = False  # holds the selected cell, `index`
     below: bool = False  # sits under the panel before it
     limit: float | None = None  # the end of the colour scale; by default, the largest value
-    groups: str = ""  # "rows" or "columns": outlines the cells that belong together
     flags: dict[str, Numbers] = field(default_factory=dict)  # "masked" cells are hatched, "marked" ones outlined
     attention: bool = False  # a hover then says which token attends to which
     words: list[list[str]] | None = None  # written in the cells, in place of digits

@@ -6,6 +6,7 @@ import { whole } from "../../course/whole.js";
 import { attention } from "../../topics/attention/attention.js";
 import { byHand } from "../../topics/by_hand/by_hand.js";
 import { flow } from "../../topics/flow/flow.js";
+import { code } from "../../topics/norms/code.js";
 import { norms } from "../../topics/norms/norms.js";
 import { merges, tokenRow } from "../../topics/tokens/tokens.js";
 import { walkthrough } from "../../topics/walkthrough/walkthrough.js";
@@ -22,6 +23,7 @@ export const KINDS = {
   flow: picture(flow),
   hand_in: handIn,
   merges,
+  code_listing: picture(redrawn(code)),
   norms: picture(norms),
   schedule: picture(schedule),
   token_row: tokenRow,

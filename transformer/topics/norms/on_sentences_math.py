@@ -1,8 +1,7 @@
-"""Four experiments on a batch of sentences, at one norm of a trained model."""
+"""Five experiments on a batch of sentences, at one norm of a trained model."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -12,7 +11,6 @@ from transformer.analysis.moved import Moved
 from transformer.model.batch import pad
 from transformer.model.network import Transformer
 from transformer.running.batches import with_own_norms
-from transformer.running.model import record_batch
 from transformer.trace.address import Address
 from transformer.trace.operations import Normalize, Operation
 from transformer.trace.recorder import Recorder
@@ -29,26 +27,17 @@ class Enough(Exception):
 
 
 class Keeper:
-    """Keeps one norm's input and steps, and ends the pass there."""
+    """Keeps one norm's output, and ends the pass there."""
 
     def __init__(self, norm: Address) -> None:
         self.norm = norm
-        self.kept: dict[str, Tensor] = {}
+        self.kept = torch.empty(0)
 
     def hear(self, address: Address, value: Tensor, operation: Operation) -> Tensor:
-        if address.beside("") == self.norm:
-            self.kept[address.role] = value
-            if isinstance(operation, Normalize):
-                self.kept["input"] = operation.x
-            if address.role == "output":
-                raise Enough
+        if address == self.norm.beside("output"):
+            self.kept = value
+            raise Enough
         return value
-
-
-@dataclass(frozen=True)
-class Findings:
-    recorded: dict[str, Tensor]  # input, mean, variance and output for the whole batch, in training mode
-    outputs: dict[str, Moved]  # by experiment: how the first sentence's output moved, [token, feature]
 
 
 def norms_of(trace: Trace) -> list[Address]:
@@ -56,18 +45,13 @@ def norms_of(trace: Trace) -> list[Address]:
 
 
 @torch.inference_mode()
-def observe(network: Transformer, batch: Sequence[Sentence], norm: Address, padding: int = 0) -> dict[str, Tensor]:
+def observe(network: Transformer, batch: Sequence[Sentence], norm: Address, padding: int = 0) -> Tensor:
+    """The pass of `Model.run_batch`, as far as this norm."""
     keeper = Keeper(norm)
     with suppress(Enough):
         sources, targets = zip(*batch, strict=True)
         network(pad(sources, padding), pad(targets, padding), Recorder(keeper))
     return keeper.kept
-
-
-def explained(network: Transformer, batch: Sequence[Sentence]) -> Trace:
-    """The whole pass in training mode, recorded, so that its cells can be explained."""
-    private, (sources, targets) = with_own_norms(network, training=True), zip(*batch, strict=True)
-    return Trace(record_batch(private, pad(sources), pad(targets)), private)
 
 
 def in_decoder(norm: Address) -> Address:
@@ -76,24 +60,23 @@ def in_decoder(norm: Address) -> Address:
 
 def experiments(
     network: Transformer, batch: Sequence[Sentence], stand_in: Sentence, norm: Address, padding: int
-) -> Findings:
-    """`batch[0]` is the person's own sentence. `stand_in` takes the place of the first batch-mate."""
+) -> dict[str, Moved]:
+    """How the output of `batch[0]` moves, [token, feature]. `stand_in` takes the place of the first batch-mate."""
     mine, *mates = batch
     length = len(mine.source if norm.stack == "encoder" else mine.target)
     training = with_own_norms(network, training=True)
     baseline = observe(training, batch, norm)
 
-    def moved(after: dict[str, Tensor]) -> Moved:
-        return Moved(baseline["output"][0, :length], after["output"][0, :length])
+    def moved(after: Tensor) -> Moved:
+        return Moved(baseline[0, :length], after[0, :length])
 
     # The last target token becomes the end token. The causal mask hides it from all before it.
     altered = mine._replace(target=(*mine.target[:-1], mine.source[-1]))
-    before, after = (observe(training, [first, *mates], in_decoder(norm))["output"] for first in (mine, altered))
-    outputs = {
+    before, after = (observe(training, [first, *mates], in_decoder(norm)) for first in (mine, altered))
+    return {
         "mate": moved(observe(training, [mine, stand_in, *mates[1:]], norm)),
         "padding_left_out": moved(observe(training, batch, norm, padding)),
         "padding_counted": moved(observe(with_own_norms(network, True, count_padding=True), batch, norm, padding)),
         "inference": moved(observe(network, batch, norm)),
         "future": Moved(*(each[0, : max(len(mine.target) - 1, 1)] for each in (before, after))),
     }
-    return Findings(baseline, outputs)

@@ -31,7 +31,6 @@ export function scaleOf(panel, values) {
 /** @param {Panel} panel @param {Float32Array} values @param {number} limit @returns {Shade} */
 export function shadeOf({ scale }, values, limit) {
   if (scale === "plain") return () => [WEIGHT, 0.12];
-  if (scale === "digits") return () => [WEIGHT, 0];
   if (scale === "mask") return (at) => [WEIGHT, values[at] ? 0.3 : 0];
   return (at) => {
     const value = values[at];
@@ -62,18 +61,6 @@ function blankNote(values, limit, { columns, rows, cellWidth, cellHeight }) {
   return values.every((value) => Math.abs(value) < limit / 1000) && svg("text", { ...middle, "font-size": 14 }, say("all_zero"));
 }
 
-/** @param {string} groups @param {Grid} grid */
-function groupOutlines(groups, { columns, rows, cellWidth, cellHeight }) {
-  const down = groups === "columns";
-  return range(down ? columns : rows).map((index) =>
-    svg("rect", {
-      x: (down ? index * cellWidth : 0) + 1.5, width: (down ? 1 : columns) * cellWidth - 3,
-      y: (down ? 0 : index * cellHeight) + 1.5, height: (down ? rows : 1) * cellHeight - 3,
-      rx: 6, fill: "none", stroke: "currentColor", "stroke-opacity": 0.7,
-    }),
-  );
-}
-
 /** A stroke through each masked cell: plain lines, since slide programs do not draw patterns.
  * @param {(at: number) => boolean} isMasked @param {Grid} grid */
 function hatching(isMasked, grid) {
@@ -99,14 +86,13 @@ export function markings(panel, values, limit, grid) {
   return [
     (masked || panel.scale === "mask" || values.includes(-Infinity)) && hatching(isMasked, grid),
     marked && range(values.length).filter((at) => marked[at]).map((at) => svg("path", { class: "marked", d: corner(at) })),
-    panel.groups && groupOutlines(panel.groups, grid),
     digits(panel, values, shadeOf(panel, values, limit), grid) ?? blankNote(values, limit, grid),
   ];
 }
 
 /** @param {Panel} panel @param {number} limit @param {boolean} isClipped @param {number} x @param {number} y */
 export function legend(panel, limit, isClipped, x, y) {
-  if (["plain", "digits", "mask"].includes(panel.scale)) return null;
+  if (["plain", "mask"].includes(panel.scale)) return null;
   const low = panel.scale === "signed" ? -limit : 0;
   const samples = Float32Array.from(range(LEGEND_STEPS), (step) => low + ((limit - low) * step) / (LEGEND_STEPS - 1));
   const inUnits = limit / 10 ** (panel.power ?? 0);

@@ -24,6 +24,7 @@ export type Protocol =
   | ChooseHead
   | ChooseModel
   | ChooseWritten
+  | CodeListing
   | Contents
   | Credit
   | DiagramBox
@@ -83,7 +84,8 @@ export type Protocol =
   | Refusals
   | RenameToken
   | Reply
-  | Resize
+  | ResizeFeatures
+  | ResizeSentence
   | Response
   | SavedCell
   | SavedReading
@@ -137,7 +139,8 @@ export type Action =
   | PickFinding
   | PickRow
   | RenameToken
-  | Resize
+  | ResizeFeatures
+  | ResizeSentence
   | Seek
   | Teach
   | Toggle
@@ -152,6 +155,7 @@ export type Block =
   | Checkbox
   | Checklist
   | Chips
+  | CodeListing
   | Contents
   | Flow
   | Group
@@ -307,10 +311,18 @@ export interface RenameToken {
   table?: string;
   to?: string;
 }
-export interface Resize {
-  do: "resize";
-  rows: number;
-  columns: number;
+export interface ResizeFeatures {
+  do: "resize_features";
+  more: boolean;
+  to?: string;
+}
+/**
+ * By one token. A sentence after the last is a new one.
+ */
+export interface ResizeSentence {
+  do: "resize_sentence";
+  sentence: number;
+  more: boolean;
   to?: string;
 }
 export interface Seek {
@@ -597,7 +609,7 @@ export interface PackedPanel {
   values: string;
   rows: Axis;
   columns: Axis;
-  scale: "digits" | "mask" | "plain" | "signed" | "weights";
+  scale: "mask" | "plain" | "signed" | "weights";
   role: string;
   caption: string;
   name: string;
@@ -605,7 +617,6 @@ export interface PackedPanel {
   result: boolean;
   below: boolean;
   limit: number | null;
-  groups: string;
   flags: {
     [k: string]: string;
   };
@@ -660,6 +671,12 @@ export interface Chips {
   title: string;
   labels: string[];
   position: number;
+}
+export interface CodeListing {
+  kind: "code_listing";
+  key: string;
+  title: string;
+  lines: string[];
 }
 export interface Contents {
   kind: "contents";
@@ -749,19 +766,30 @@ export interface Norms {
   kind: "norms";
   key: string;
   texts: string[][];
-  most: number;
-  wrong: number[][];
+  lengths: number[];
+  wrong: [number, number][];
   problem: string;
-  whole: boolean;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  cell: [number, number];
   sides: NormSide[];
-  arithmetic: WrittenLine[];
-  notes: string[];
 }
+/**
+ * One norm's result.
+ */
 export interface NormSide {
   norm: string;
   title: string;
-  text: string;
-  panels: (PackedPanel | string)[];
+  colour: string;
+  span: "feature" | "sentence" | "token";
+  counts_padding: boolean;
+  is_running: boolean;
+  symbols: string[];
+  statistics: number[][];
+  outputs: number[][];
+  moved: [number, number][] | null;
 }
 export interface NumberBox {
   kind: "number";
@@ -1175,7 +1203,8 @@ export interface ScreenRequest {
     | EditCell
     | PasteCells
     | RenameToken
-    | Resize
+    | ResizeSentence
+    | ResizeFeatures
     | OpenHead
     | PickRow
     | HideEnds

@@ -10,7 +10,7 @@ const LOOKS_LIKE_A_BLOCK = /[\t\n;["&|]|\\begin|\d,? +\S|,.*,/;
 
 /** A box that keeps what is being typed into it, whatever the server says meanwhile.
  * @param {object} attributes @param {(text: string) => void} onText @param {(block: string) => void} [onBlock] */
-function box(attributes, onText, onBlock) {
+export function box(attributes, onText, onBlock) {
   let isEdited = false;
   /** @type {HTMLInputElement} */
   const input = html("input", {
