@@ -62,6 +62,7 @@ def any_value(kind, draw):
     pools = {
         inspect.StrType: TEXTS,
         inspect.IntType: NUMBERS,
+        inspect.FloatType: NUMBERS,
         inspect.BoolType: [True, False],
         inspect.NoneType: [None],
     }

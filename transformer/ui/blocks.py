@@ -1,7 +1,6 @@
 """Short ways to make the shared blocks, whose types are in `protocol.py`. A screen is a list of blocks."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from transformer.text.labels import with_visible_spaces
 from transformer.ui.panel import Panel, payloads
@@ -23,6 +22,7 @@ from transformer.ui.url_state import written
 
 Blocks = Iterable[Block | None]
 
+# These two need no shorter way. They are here so that a section finds all its plain blocks in one place.
 text = Text
 heading = Heading
 
@@ -30,10 +30,6 @@ heading = Heading
 def as_values(values: Mapping[str, object]) -> dict[str, str | None]:
     """For a link. None removes a value."""
     return {name: None if value is None else written(value) for name, value in values.items()}
-
-
-def view(kind: str, key: str, **data: Any) -> Any:
-    return {"kind": kind, "key": key, **data}
 
 
 def output(label: str, content: str, remark: str = "") -> Output:

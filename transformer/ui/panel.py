@@ -13,8 +13,6 @@ from torch import Tensor
 from transformer.ui.protocol import Axis as Axis
 from transformer.ui.protocol import Matrix, Packed, PackedPanel
 
-Payload = dict[str, Any]
-
 
 def packed(values: Tensor, dtype: torch.dtype = torch.float32) -> Packed:
     """Raw bytes in base64: exact, compact and, unlike JSON, able to carry −∞."""

@@ -54,7 +54,7 @@ export const redrawn = (build) => (root, _, app) => (data) => root.replaceChildr
 
 /** @type {View<Chart>} */
 function plot(root, _, app) {
-  const figure = chart(app.plotly, (/** @type {any} */ point) => point.customdata && app.set(point.customdata));
+  const figure = chart(app.plotly, (point) => point.customdata && app.set(point.customdata));
   root.append(figure.element);
   return async ({ figure: { data, layout }, table, narrowest }) => {
     root.style.height = `${layout.height + (narrowest > root.clientWidth ? 16 : 0)}px`;

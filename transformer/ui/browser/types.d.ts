@@ -102,7 +102,7 @@ export interface Size {
 }
 
 export type Pick = (name: string, index: number[]) => void;
-export type Table = (string | number)[][];
+export type Table = (string | number | null)[][];
 
 /** One opened head: its labels, the rows and columns that are shown, and its weights. */
 export interface HeadMap {
