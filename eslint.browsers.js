@@ -53,7 +53,7 @@ const scripts = {
 // Styles
 
 // A browser that lacks one of these skips it, and the page is only a little plainer.
-const OPTIONAL = new Set(["scrollbar-width", "field-sizing", "cursor", "break-after", "page"]);
+const OPTIONAL = new Set(["scrollbar-width", "field-sizing", "cursor", "resize", "break-after", "page"]);
 const functions = { ...css.types, ...css.types.color, ...css.types.image, ...css.types.gradient, ...css.types["basic-shape"] };
 
 const oldestBrowsers = {

@@ -27,6 +27,13 @@ def test_links_between_files(page):
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
 
 
+def test_the_notebook_for_a_hosted_jupyter_opens_the_course():
+    notebook = nbformat.read(ROOT / "examples" / "course.ipynb", 4)
+    notebook.cells = [cell for cell in notebook.cells if "%pip" not in cell.source]
+    widget = NotebookClient(notebook, timeout=300).execute().cells[-1].outputs[-1]
+    assert "application/vnd.jupyter.widget-view+json" in widget.data
+
+
 def test_the_notebook_runs_and_shows_the_view():
     notebook = NotebookClient(nbformat.read(ROOT / "examples" / "quickstart.ipynb", 4), timeout=300).execute()
     assert notebook.cells[1].outputs[-1].data["text/html"].startswith("<iframe")

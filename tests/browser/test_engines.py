@@ -1,4 +1,4 @@
-"""One short visit in real WebKit and in real Firefox."""
+"""One short visit in real WebKit and in real Firefox, behind the manual's password for a class."""
 
 import base64
 import io
@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.browser.actions import number
 from tests.browser.engines import ENTER, firefox, webkit
+from tests.browser.proxy import LOGIN, with_password
 
 STEP = "encoder.0.self_attention"
 # These browsers would ask where to put a file, so the test takes it from the link that the page clicks.
@@ -23,8 +24,9 @@ CATCH_DOWNLOADS = """() => {
 def test_type_step_pick_a_cell_and_save_a_picture(engine, server, model):
     trace = model.run("我们是朋友。")
     scores = trace[f"{STEP}.scaled"][0, 0]
-    with engine() as browser:
-        browser.go(f"{server.url}/walkthrough?lang=en&layer=0&head=0&step={STEP}.scores")
+    with engine() as browser, with_password(server) as url:
+        browser.go(f"{url.replace('//', f'//{LOGIN}@')}/_stcore/health")
+        browser.go(f"{url}/walkthrough?lang=en&layer=0&head=0&step={STEP}.scores")
         browser.click('[data-id="text"]')
         browser.run("() => document.activeElement.select()")
         browser.type("我们是朋友。" + ENTER)

@@ -1,48 +1,21 @@
 """The manual's own nginx settings, through a real nginx."""
 
-import re
-import subprocess
-import time
-from contextlib import contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import APP, ROOT, free_port, listening, serving, settle, type_sentence
-from tests.browser.actions import click, open_page, press, required
+from benchmarks.harness import APP, serving, settle, type_sentence
+from tests.browser.actions import click, open_page, press
+from tests.browser.proxy import SECRET, UPSTREAM, nginx, with_password
 
-LOCATION, UPSTREAM = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text("utf-8"), re.DOTALL)
 GUEST = (*APP, "--no-host-rights")
 UPLOAD = "import streamlit as st\nif file := st.file_uploader('File'): st.text(f'{file.size} bytes')"
 
 
-@pytest.fixture
-def nginx(tmp_path):
-    program = required("nginx")
-
-    @contextmanager
-    def proxying(to, upstream=""):
-        port, location = free_port(), LOCATION.replace("127.0.0.1:8501/", to)
-        scratch = "".join(f"{each}_temp_path {each};" for each in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        (tmp_path / "nginx.conf").write_text(
-            f"""daemon off; master_process off; pid nginx.pid; events {{}}
-            http {{ {scratch} access_log off; {upstream}
-            server {{ listen 127.0.0.1:{port}; {location} location / {{ return 404; }} }} }}"""
-        )
-        with subprocess.Popen([program, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]) as process:
-            try:
-                while not listening(port):
-                    assert process.poll() is None, (tmp_path / "error.log").read_text()
-                    time.sleep(0.05)
-                yield f"http://127.0.0.1:{port}/user/me"
-            finally:
-                process.kill()
-
-    return proxying
-
-
 @pytest.mark.parametrize("stripped", [True, False])
-def test_under_a_prefix(visit, nginx, stripped):
+def test_under_a_prefix(visit, stripped):
     command = GUEST if stripped else (*GUEST, "--base-path", "/user/me")
     with serving(command) as server, nginx(f"127.0.0.1:{server.port}" + "/" * stripped) as url:
         page = visit("/attention", url, head=1, mates="猫" * 3000)
@@ -62,7 +35,7 @@ def test_under_a_prefix(visit, nginx, stripped):
             expect(visit(url=server.url).get_by_role("button", name="Other…")).to_have_count(0)
 
 
-def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, nginx, tmp_path):
+def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, tmp_path):
     (tmp_path / "upload.py").write_text(UPLOAD)
     command = (*GUEST, "--pages", str(tmp_path))
     with serving(command) as first, serving(command) as second:
@@ -83,3 +56,16 @@ def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, nginx, tmp_path
             open_page(page, "upload", "Your pages")
             page.locator("input[type=file]").set_input_files(tmp_path / "upload.py")
             expect(page.get_by_test_id("stText")).to_have_text(f"{len(UPLOAD)} bytes", timeout=30_000)
+
+
+def test_without_the_password_there_is_no_page_no_socket_and_no_cookie(server):
+    def answer(path, **headers):
+        connection = HTTPConnection(urlsplit(url).netloc)
+        connection.request("GET", urlsplit(url).path + path, headers=headers)
+        response = connection.getresponse()
+        return response.status, SECRET in response.getheader("Set-Cookie", "")
+
+    with with_password(server) as url:
+        assert answer("") == (301, False)
+        assert answer("/") == answer("/_stcore/stream") == answer("/", Cookie="class=wrong") == (401, False)
+        assert answer("/", Cookie=f"class={SECRET}") == (200, True)

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from transformer.catalogue import LANGUAGES
 from transformer.checkpoints.pocket import POCKETS
+from transformer.embed.protocol import SharedLink
 from transformer.errors import InputError
 from transformer.export import attention_file
 from transformer.export.offline_tour.button import take_home_button
@@ -66,7 +67,7 @@ def _model_picker(context: PageContext) -> Block:
 
 
 def _share(context: PageContext) -> Block:
-    parts: list[Block] = [blocks.text(context.say("shell.share_text"))]
+    parts: list[Block] = [SharedLink(), blocks.text(context.say("shell.share_text"), "aside")]
     if context.runs:
         parts.append(take_home_button(context))
         try:

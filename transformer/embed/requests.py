@@ -60,7 +60,11 @@ class AssetRequest(Struct, tag="asset", tag_field="kind", forbid_unknown_fields=
     name: Literal["glass.js", "plotly.js"]
 
 
-Request = ScreenRequest | FileRequest | AssetRequest
+class QrCodeRequest(Struct, tag="qr_code", tag_field="kind", forbid_unknown_fields=True):
+    link: Annotated[str, Meta(pattern="^[!-~]+$", max_length=2953)]  # as much ASCII as a code holds
+
+
+Request = ScreenRequest | FileRequest | AssetRequest | QrCodeRequest
 
 
 class Response(ViewState, kw_only=True):

@@ -5,9 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from transformer.catalogue import phrase
+from transformer.embed import qr_code
 from transformer.embed.files import file_of
 from transformer.embed.model_store import ServerModels
-from transformer.embed.requests import AssetRequest, FileRequest, Reply, ScreenRequest, ViewState, decoded
+from transformer.embed.requests import (
+    AssetRequest,
+    FileRequest,
+    QrCodeRequest,
+    Reply,
+    ScreenRequest,
+    ViewState,
+    decoded,
+)
 from transformer.embed.screen import Bar, respond
 from transformer.embed.turns import turn_of
 from transformer.errors import InputError
@@ -35,6 +44,8 @@ class View:
             request = decoded(text)
             if isinstance(request, AssetRequest):
                 return Reply(), assets.gzipped(request.name)
+            if isinstance(request, QrCodeRequest):
+                return Reply(), qr_code.png_of(request.link)
             with turn_of(request.run):
                 return self._reply(request)
         except InputError as error:

@@ -62,6 +62,11 @@ export function start(carrier, settings) {
       const { file, error } = await ask({ kind: "file", ...visit.state(), name: /** @type {FileRequest["name"]} */ (name) });
       return error ? undefined : new Blob([file]);
     },
+    link: () => navigator.href(visit.state()),
+    async qrCode(link) {
+      const { file, error } = await whileBusy(ask({ kind: "qr_code", link }));
+      return error ? undefined : new Blob([file], { type: "image/png" });
+    },
     loadModel: (wanted) => (carrier.openDialog ? carrier.openDialog(wanted) : (status.textContent = say("needs_model", wanted))),
     pending: (key) => visit.jobs().flatMap(({ action }) => (action?.to === key ? [action] : [])),
     changing: (name) => visit.jobs().some(({ changes }) => changes && name in changes),
@@ -87,7 +92,7 @@ export function start(carrier, settings) {
     for (const use of ["pointerdown", "focusin"]) element.addEventListener(use, () => (activate(), giveKeysTo(screen.body)), { capture: true });
   }
 
-  /** @param {Promise<unknown>} work */
+  /** @template T @param {Promise<T>} work */
   function whileBusy(work) {
     unfinished++;
     markBusy();

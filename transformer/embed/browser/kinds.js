@@ -13,6 +13,7 @@ import { walkthrough } from "../../topics/walkthrough/walkthrough.js";
 import { schedule } from "../../topics/why/schedule.js";
 import { SHARED } from "../../ui/browser/blocks.js";
 import { picture, redrawn } from "../../ui/browser/pictures.js";
+import { sharedLink } from "./shared_link.js";
 
 /** @type {import("../../ui/browser/types").Kinds} */
 export const KINDS = {
@@ -26,6 +27,7 @@ export const KINDS = {
   code_listing: picture(redrawn(code)),
   norms: picture(norms),
   schedule: picture(schedule),
+  shared_link: sharedLink,
   token_row: tokenRow,
   walkthrough: picture(walkthrough),
   whole: picture(redrawn(whole)),

@@ -79,6 +79,7 @@ export type Protocol =
   | Poll
   | Popover
   | Progress
+  | QrCodeRequest
   | Reading
   | ReadingEntry
   | Refusals
@@ -97,6 +98,7 @@ export type Protocol =
   | Seek
   | Select
   | Selection
+  | SharedLink
   | Sibling
   | Slider
   | Source
@@ -171,6 +173,7 @@ export type Block =
   | Progress
   | Schedule
   | Select
+  | SharedLink
   | Slider
   | Stops
   | Tabs
@@ -865,6 +868,12 @@ export interface Select {
   disabled: boolean;
   options: [string, string][];
 }
+/**
+ * The link to the current view, and its QR code. Only the browser knows the address, so this holds no data.
+ */
+export interface SharedLink {
+  kind: "shared_link";
+}
 export interface Slider {
   kind: "slider";
   key: string;
@@ -1141,6 +1150,10 @@ export interface Message {
   request: string;
   language: "en" | "zh";
   token: string;
+}
+export interface QrCodeRequest {
+  kind: "qr_code";
+  link: string;
 }
 /**
  * What the file says of a click that it cannot answer.

@@ -8,7 +8,7 @@ export type * from "./protocol";
 export type Values = Record<string, string>;
 /** Changes to them: null removes a value. */
 export type Changes = Record<string, string | null>;
-export type Request = protocol.ScreenRequest | protocol.FileRequest | protocol.AssetRequest;
+export type Request = protocol.ScreenRequest | protocol.FileRequest | protocol.AssetRequest | protocol.QrCodeRequest;
 export type Send = (action: Action) => void;
 export type Received = Reply & { file: Uint8Array<ArrayBuffer> };
 export type Ask = (request: Request) => Promise<Received>;
@@ -47,6 +47,9 @@ export interface App {
   href(page: string, changes?: Changes): string;
   /** Nothing, if the server declined; the page then says why. */
   fetch(file: string): Promise<Blob | undefined>;
+  /** To what is on the screen. */
+  link(): string;
+  qrCode(link: string): Promise<Blob | undefined>;
   loadModel(wanted: DialogRequest): void;
   plotly(): Promise<any>;
   kinds: Kinds;
