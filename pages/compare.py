@@ -34,8 +34,6 @@ def ask_for_text() -> str:
             st.file_uploader(label, key="compare_file", on_change=take_upload, max_upload_size=1)
         if not text.strip():
             st.button(say("compare.example"), on_click=lambda: st.session_state.update(compare_text=sentences.EXAMPLE))
-    if refusal := st.session_state.pop("compare_refusal", None):
-        warn(refusal.message(language))
     return text
 
 
@@ -140,6 +138,8 @@ with left:
         names = [ask_for_model("A", TWINS["layer"]), ask_for_model("B", TWINS["batch"])]
     you.put_in_address(a=names[0], b=names[1])
 with middle:
+    if refusal := st.session_state.pop("compare_refusal", None):
+        warn(refusal.message(language))
     found = translate(text, names)
     show_scores(found, is_example=text == sentences.EXAMPLE)
 if sentence := show_table(found):

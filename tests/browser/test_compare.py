@@ -1,5 +1,7 @@
 """The page "Many sentences"."""
 
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
 
 from benchmarks.harness import settle, type_sentence
@@ -11,7 +13,7 @@ def test_uploaded_sentences_are_compared_and_kept(visit, model):
     box = page.get_by_test_id("stTextArea").locator("textarea")
     expect(page.get_by_text("Translations that differ")).to_contain_text("of 48")
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(3)
-    page.wait_for_url("**a=zh-en&b=zh-en-batchnorm*")
+    page.wait_for_url(lambda url: {"a=zh-en", "b=zh-en-batchnorm"} <= set(urlsplit(url).query.split("&")))
     entries = page.evaluate("history.length")
 
     text = f"他喜欢看书。\n=1+1, *a*\n{'猫' * 200}"
@@ -21,8 +23,8 @@ def test_uploaded_sentences_are_compared_and_kept(visit, model):
             {"name": "*a*.txt", "mimeType": "text/plain", "buffer": content}
         )
         expect(page.get_by_test_id("stText").filter(has_text=said)).to_be_visible()
+        settle(page)
     page.keyboard.press("Escape")
-    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as CSV").click()
     saved = download.value.path().read_text(encoding="utf-8-sig")
