@@ -35,10 +35,8 @@ class Arrival:
 def arrive(state: ViewState, actions: Sequence[Action], models: ModelStore, any_run: bool = True) -> Arrival:
     typed, params = UrlState(state.run), UrlState(state.params)
     params.choice("v", [FORMAT])
-    if params.get("lang").lower()[:2] in LANGUAGES:  # such as zh-CN
-        params.write(lang=params.get("lang").lower()[:2])
-    language = params.choice("lang", list(LANGUAGES))
-    params.write(lang=language, v=FORMAT)
+    language = read_language(params)
+    params.write(v=FORMAT)
 
     problems = []
     name, model = _linked_model(typed, models)
@@ -78,6 +76,13 @@ def arrive(state: ViewState, actions: Sequence[Action], models: ModelStore, any_
         problems.append(blocks.text(error.message(language), "notice" if error.cause == "empty_text" else "problem"))
         context.runs = False
     return Arrival(context, typed, problems)
+
+
+def read_language(params: UrlState) -> str:
+    if params.get("lang").lower()[:2] in LANGUAGES:  # such as zh-CN
+        params.write(lang=params.get("lang").lower()[:2])
+    params.write(lang=params.choice("lang", list(LANGUAGES)))
+    return params.get("lang")
 
 
 def _with_steps(

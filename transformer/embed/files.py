@@ -12,16 +12,17 @@ from transformer.export.offline_tour import document as take_home
 from transformer.folders import APP_FOLDER
 from transformer.topics.attention import maps
 from transformer.topics.attention.section import read_place
+from transformer.trace.trace import Trace
 from transformer.ui.context import ModelStore, PageContext
 from transformer.ui.url_state import UrlState
 
 MAX_WEIGHTS = 3_000_000
 
 
-def all_weights(context: PageContext) -> bytes:
-    if (count := maps.weight_count(context.trace)) > MAX_WEIGHTS:
+def all_weights(trace: Trace) -> bytes:
+    if (count := maps.weight_count(trace)) > MAX_WEIGHTS:
         raise InputError("too_large_for_csv", count=count, limit=MAX_WEIGHTS)
-    return json.dumps(maps.all_weights(context.trace)).encode()
+    return json.dumps(maps.all_weights(trace)).encode()
 
 
 def notebook(context: PageContext) -> bytes:
@@ -34,7 +35,7 @@ FILES: dict[str, Callable[[PageContext], bytes]] = {
     ).encode(),
     "trace.safetensors": lambda context: context.trace.to_bytes(),
     "tour.html": lambda context: take_home.tour_page(context).encode(),
-    "weights.json": all_weights,
+    "weights.json": lambda context: all_weights(context.trace),
     **dict.fromkeys(NOTEBOOKS.values(), notebook),
 }
 

@@ -14,8 +14,10 @@ from IPython import get_ipython
 from IPython.display import display
 
 from transformer.embed.notebook_still import still
+from transformer.embed.show_arguments import view_of
 from transformer.embed.view import View
-from transformer.export import assets
+from transformer.export import assets, report_html
+from transformer.own_code.findings import Finding, Report
 
 MOST_LIVE_VIEWS = 32  # an older one goes back to its static picture
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -63,10 +65,19 @@ class LiveViews(LRUCache[Carrier, tuple[str | None, int]]):
 LIVE = LiveViews(MOST_LIVE_VIEWS)
 
 
-def displayed(view: View) -> None:
+def displayed(what: object, link: dict[str, object], bar: bool | None) -> None:
+    if not isinstance(what, Report | Finding):
+        view = view_of(what, link, bar)
+        with torch.enable_grad():
+            return _display(view, *still(view))
+    for at, (markup, finding) in enumerate(report_html.parts(what)):
+        display({"text/html": markup, "text/plain": "" if at else repr(what)}, raw=True)
+        if finding:
+            _display(view_of(finding, {"lang": finding.language}, None), report_html.lesson_as_call(finding), "")
+
+
+def _display(view: View, picture: str, summary: str) -> None:
     """The picture is an output of its own, because JupyterLab shows nothing else of an output that has a widget."""
-    with torch.enable_grad():
-        picture, summary = still(view)
     carrier, shell = Carrier(view), get_ipython()
     LIVE.add(carrier, shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count)
     markup = f'<div class="glass-still {carrier.still}">{HIDE_DEAD_WIDGET}{picture}</div>'

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from transformer.catalogue import LANGUAGES, phrase, terminal_language
 from transformer.embed.view import View
-from transformer.export.still_matrix import still_matrix
+from transformer.export.still_matrix import still_matrix, still_overlay
 
 MOST_PICTURES = 3
 MOST_ROWS = 16  # of a chart's numbers
@@ -25,7 +25,7 @@ def still(view: View) -> tuple[str, str]:
     language = language if language in LANGUAGES else "en"
     screen = _screen(view, view.start.page, view.start.params, language)
     pictures = _pictures(screen, language)
-    if not pictures:
+    if not pictures and not view.own_page:
         pictures = _pictures(_screen(view, "attention", {}, language), language)
     parts = list(_parts(screen))
     headings = [each["text"] for each in parts if each.get("kind") == "heading"]
@@ -87,10 +87,14 @@ def _opened_head(block: Json, language: str) -> str:
     kind = next(each for each in block["kinds"] if each["kind"] == name)
     weights = _unpacked(block["heads"][f"{name}.{layer}.{head}"]["weights"], len(kind["queries"]))
     title = [
-        phrase(f"browser.{name}", language),
+        phrase("browser.given" if kind["watched"] else f"browser.{name}", language),
         phrase("browser.layer_number", language, number=layer),
         phrase("browser.head_number" if head >= 0 else "browser.mean_of_heads", language, number=head),
     ]
+    if image := block["image"]:
+        query, grid = block["selection"]["token"], (image["rows"], image["columns"])
+        title.append(phrase("browser.weights_of", language, query=kind["queries"][query]))
+        return still_overlay(weights[query, -grid[0] * grid[1] :].view(grid), image["url"], " · ".join(title))
     rows, columns = (
         (phrase("browser.query", language), kind["queries"]),
         (phrase("browser.key", language), kind["keys"]),

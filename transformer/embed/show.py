@@ -2,13 +2,21 @@
 
 import sys
 
-from transformer.embed.show_arguments import view_of
 from transformer.errors import InputError
+from transformer.own_code.findings import Finding, Report
+from transformer.own_code.records import Seen
 from transformer.trace.trace import Trace
 
 
-def show(what: str | Trace = "course", /, *, key: str | None = None, bar: bool | None = None, **link: object) -> None:
-    """Shows a page with the parameters of its link, or the walkthrough of a trace. See docs/show.md.
+def show(
+    what: str | Trace | Seen | Report | Finding = "course",
+    /,
+    *,
+    key: str | None = None,
+    bar: bool | None = None,
+    **link: object,
+) -> None:
+    """Shows a page with the parameters of its link, a trace, what `watch` saw, or a report. See docs/show.md.
 
     `model` may be a `Model`. `bar` adds the sentence bar, or takes it away. In Streamlit, a view keeps its state while
     its arguments stay the same, or while its `key` does.
@@ -18,9 +26,8 @@ def show(what: str | Trace = "course", /, *, key: str | None = None, bar: bool |
         from transformer.embed.show_in_streamlit import shown
 
         return shown(what, link, key, bar)
-    view = view_of(what, link, bar)
     if (ipython := sys.modules.get("IPython")) and hasattr(ipython.get_ipython(), "kernel"):
         from transformer.embed.notebook import displayed
 
-        return displayed(view)
+        return displayed(what, link, bar)
     raise InputError("nowhere_to_show")

@@ -7,10 +7,13 @@ from typing import NamedTuple
 from torch import nn
 
 from transformer.embed.model_store import ServerModels, named_by_a_script
+from transformer.embed.own_page import LABELS, OWN, lesson_page, watched_page
 from transformer.embed.pages import PAGES
 from transformer.embed.requests import ViewState
 from transformer.embed.view import View
 from transformer.errors import InputError
+from transformer.own_code.findings import Finding
+from transformer.own_code.records import Seen
 from transformer.running.model import Model
 from transformer.trace.trace import Trace
 from transformer.ui.run_params import FIELDS
@@ -27,6 +30,13 @@ class Surroundings(NamedTuple):
 def view_of(what: object, link: dict[str, object], bar: bool | None, app: Surroundings | None = None) -> View:
     link = {name: value for name, value in link.items() if value is not None}
     models, trace, page = app.models if app else ServerModels(), None, what
+    if isinstance(what, Seen | Finding):
+        own_page = watched_page(what, link) if isinstance(what, Seen) else lesson_page(what)
+        inherited = {"lang": app.inherited({})["lang"]} if app else {}
+        params = inherited | {name: written(value) for name, value in link.items() if name not in LABELS}
+        return View(ViewState(page=OWN, params=params), models, "plain", own_page=own_page)
+    if misplaced := [name for name in ("tokens", "target_tokens", "image") if name in link]:
+        raise InputError("only_for_watched", name=misplaced[0])
     if isinstance(what, Trace):
         if what.model is None:
             raise InputError("trace_without_model")

@@ -2,11 +2,15 @@
 
 from hashlib import sha256
 
+import streamlit as st
+
 from transformer.embed import component
 from transformer.embed.arrival import WITH_THE_MODEL
 from transformer.embed.pages import PAGES
 from transformer.embed.show_arguments import Surroundings, view_of
 from transformer.embed.visitor import in_app, visitor
+from transformer.export import report_html
+from transformer.own_code.findings import Finding, Report
 from transformer.ui.run_params import WITH_THE_SENTENCE
 
 
@@ -15,8 +19,19 @@ def shown(what: object, link: dict[str, object], key: str | None, bar: bool | No
     if is_own_page and not (link or key or bar or visitor().has_body):
         visitor().has_body = True
         return component.mark_page(visitor().page, {})
+    if isinstance(what, Report | Finding):
+        for markup, finding in report_html.parts(what):
+            st.html(markup)
+            if finding:
+                _embed(finding, {"lang": finding.language}, None, None)
+        return None
+    return _embed(what, link, key, bar)
+
+
+def _embed(what: object, link: dict[str, object], key: str | None, bar: bool | None) -> None:
     view = view_of(what, link, bar, Surroundings(visitor().models, _inherited) if in_app() else None)
-    name = sha256(repr(key or (what, link)).encode()).hexdigest()[:12]
+    # A picture's `repr` holds its address in memory, which changes from run to run.
+    name = sha256(repr(key or (what, link | {"image": None})).encode()).hexdigest()[:12]
     return component.embedded(view, f"glass-{name}")
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from transformer.catalogue import phrase
 from transformer.embed import qr_code
-from transformer.embed.files import file_of
+from transformer.embed.files import all_weights, file_of
 from transformer.embed.model_store import ServerModels
+from transformer.embed.own_page import OWN, OwnPage
 from transformer.embed.requests import (
     AssetRequest,
     FileRequest,
@@ -32,6 +33,7 @@ class View:
     models: ServerModels
     bar: Bar
     trace: Trace | None = None  # shown on the page that the view starts on
+    own_page: OwnPage | None = None
 
     @cached_property
     def _showing_trace(self) -> ServerModels:
@@ -55,6 +57,10 @@ class View:
             return Reply(error=phrase("errors.request_failed", language, reason=type(error).__name__)), b""
 
     def _reply(self, request: ScreenRequest | FileRequest) -> tuple[Reply, bytes]:
+        if self.own_page and request.page == OWN:
+            if isinstance(request, FileRequest):
+                return Reply(), all_weights(self.own_page.trace(request, self.models))
+            return Reply(self.own_page.respond(request, request.actions, self.models)), b""
         models = self._showing_trace if self.trace is not None and request.page == self.start.page else self.models
         if isinstance(request, FileRequest):
             content = file_of(request, models)

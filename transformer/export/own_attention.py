@@ -69,11 +69,11 @@ def show_attention(
 ) -> AttentionView:
     """`weights` is one map, [head, query, key], layers of those, or the `attentions` of a `transformers` model or of
     its `generate()`. `sentence` picks one sentence of a batch."""
-    if sentence is None and _are_of_a_batch(tokens) and len(tokens) > 1:
+    if sentence is None and are_of_a_batch(tokens) and len(tokens) > 1:
         raise InputError("attention_batch_of_tokens", count=len(tokens))
     layers = attention_arrays.as_layers(weights, sentence)
     queries, keys = (
-        _labelled(_of_one(each, sentence)) for each in (tokens, tokens if key_tokens is None else key_tokens)
+        labelled(of_one_sentence(each, sentence)) for each in (tokens, tokens if key_tokens is None else key_tokens)
     )
     rows, columns = layers.shape[2:]
     if attention_arrays.is_from_generate(weights) and len(queries) == rows + 1:  # the last token was never read
@@ -99,20 +99,20 @@ def show_attention(
     return AttentionView(trace, by_words, doubts)
 
 
-def _are_of_a_batch(tokens: Labels) -> bool:
+def are_of_a_batch(tokens: Labels) -> bool:
     return isinstance(tokens, list | tuple) and bool(tokens) and all(isinstance(each, list | tuple) for each in tokens)
 
 
-def _of_one(tokens: Labels, sentence: int | None) -> list[str]:
+def of_one_sentence(tokens: Labels, sentence: int | None) -> list[str]:
     """One sentence's tokens."""
     if isinstance(tokens, str) or not np.iterable(tokens):
         raise InputError("attention_labels")
-    if _are_of_a_batch(tokens):
+    if are_of_a_batch(tokens):
         tokens = tokens[attention_arrays.picked_sentence(sentence or 0, len(tokens))]
     return [str(token) for token in tokens]
 
 
-def _labelled(names: list[str]) -> Tokens:
+def labelled(names: list[str]) -> Tokens:
     """A tokenizer's own spellings, such as Ġcat, ▁cat and ##s, get the labels that they have in the app."""
     numbered = {name: at for at, name in enumerate(names)}
     controls = {at: name for name, at in numbered.items() if _CONTROL.fullmatch(name)}

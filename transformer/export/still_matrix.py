@@ -17,6 +17,7 @@ from transformer.ui.digits import number
 POSITIVE, NEGATIVE, WEIGHT, NOT_FINITE = (217, 95, 2), (38, 118, 205), (112, 76, 230), (190, 190, 190)
 MOST_DIGITS = 16  # rows or columns
 WIDEST, TALLEST = 640, 360
+PICTURE_SIDE = 280
 MOST_PIXELS = 128  # a side. Beyond it, a pixel shows the strongest of its cells
 LONGEST_LABEL = 40
 
@@ -64,22 +65,43 @@ def still_matrix(
     ]
     parts.append(_text(columns[0], 0, height + 16, 'fill="#666" text-anchor="start"'))
     if not has_digits:
-        ends = torch.linspace(0 if are_weights else -limit, limit, 13)[None]
-        parts += [
-            _text(_short(ends[0, 0].item()), 30, height + 34, 'text-anchor="end"'),
-            f'<image x="34" y="{height + 25:.0f}" width="65" height="10" preserveAspectRatio="none" '
-            f'href="{_shades(ends, limit, are_weights)}"/>',
-            _text(_short(limit), 103, height + 34, 'text-anchor="start"'),
-        ]
+        parts.append(_legend(height, limit, are_weights))
     inner = max(width + 0.7 * widest_column * slanted, _width(columns[0]), 140 * (not has_digits))
     size = max(left + inner + 10, 1.25 * _width(title) + 16), top + height + (26 if has_digits else 44)
-    drawing = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]:.0f}" height="{size[1]:.0f}" font-size="12" '
-        'font-family="system-ui, sans-serif" text-anchor="middle" fill="#1f2430">'
-        f'<rect width="100%" height="100%" rx="6" fill="white"/>{"".join(parts)}</g></svg>'
+    return _image(f"{''.join(parts)}</g>", *size, title or f"{rows[0]} × {columns[0]}")
+
+
+def still_overlay(weights: Tensor, picture_url: str, title: str) -> str:
+    """An <img>: a picture, and beside it the weight of each of its patches."""
+    limit, patch = weights.nan_to_num().max().item() or 1, PICTURE_SIDE / max(weights.shape)
+    height, width = (round(patch * count) for count in weights.shape)
+    box = f'y="26" width="{width}" height="{height}" preserveAspectRatio="none"'
+    parts = [
+        _text(title, 8, 17, 'font-size="14" font-weight="600" text-anchor="start"'),
+        f'<image id="picture" x="8" {box} href="{picture_url}"/><use href="#picture" x="{width + 12}"/>',
+        f'<image x="{width + 20}" {box} opacity="0.75" style="image-rendering: pixelated" '
+        f'href="{_shades(weights, limit, True)}"/>',
+        f'<g transform="translate({width} {height + 7})">{_legend(0, limit, True)}</g>',
+    ]
+    return _image("".join(parts), max(2 * width + 28, 1.25 * _width(title) + 16), height + 50, title)
+
+
+def _legend(top: float, limit: float, are_weights: bool) -> str:
+    ends = torch.linspace(0 if are_weights else -limit, limit, 13)[None]
+    return (
+        _text(_short(ends[0, 0].item()), 30, top + 34, 'text-anchor="end"')
+        + f'<image x="34" y="{top + 25:.0f}" width="65" height="10" preserveAspectRatio="none" '
+        f'href="{_shades(ends, limit, are_weights)}"/>' + _text(_short(limit), 103, top + 34, 'text-anchor="start"')
     )
-    described = escape(title or f"{rows[0]} × {columns[0]}")
-    return f'<img alt="{described}" src="{_data_url("svg+xml", drawing.encode())}">'
+
+
+def _image(content: str, width: float, height: float, description: str) -> str:
+    drawing = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" font-size="12" '
+        'font-family="system-ui, sans-serif" text-anchor="middle" fill="#1f2430">'
+        f'<rect width="100%" height="100%" rx="6" fill="white"/>{content}</svg>'
+    )
+    return f'<img alt="{escape(description)}" src="{_data_url("svg+xml", drawing.encode())}">'
 
 
 def _shades(values: Tensor, limit: float, are_weights: bool) -> str:

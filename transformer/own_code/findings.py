@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+import transformer
 from transformer.catalogue import phrase
+from transformer.errors import InputError
 
 # Each kind, with the stop of the course that teaches it. A cause comes before what it may lead to.
 FAULTS = {
@@ -62,8 +64,16 @@ class Lesson(NamedTuple):
         return f"/{self.page}?{urlencode(self.parameters)}"
 
 
+class ShowsItself:
+    def _ipython_display_(self) -> None:
+        try:
+            transformer.show(self)  # type: ignore[arg-type]
+        except InputError:  # IPython in a terminal
+            print(self)
+
+
 @dataclass(repr=False)
-class Finding:
+class Finding(ShowsItself):
     kind: str
     where: str  # the module's path; "" is the checked module itself
     file: str | None
@@ -85,15 +95,15 @@ class Finding:
     def lesson(self) -> Lesson:
         return Lesson("", {"stop": (FAULTS | NOTES)[self.kind]})
 
-    def text(self, language: str) -> str:
+    def place(self, language: str) -> list[Words]:
         place = self.where or Words("whole_module").text(language)
         if self.also:
             place = Words("and_others", place=place, count=len(self.also)).text(language)
-        lines = [Words("where", place=place)]
-        if self.file:
-            lines.append(Words("line", file=self.file, line=self.line))
+        return [Words("where", place=place), *([Words("line", file=self.file, line=self.line)] if self.file else [])]
+
+    def text(self, language: str) -> str:
         link = Lesson(self.lesson.page, self.lesson.parameters | {"lang": language}).link
-        lines += [*self.evidence, self.cause, Words("lesson", link=link)]
+        lines = [*self.place(language), *self.evidence, self.cause, Words("lesson", link=link)]
         return "\n  ".join([f"[{self.kind}] {self.title.text(language)}", *(line.text(language) for line in lines)])
 
     def __repr__(self) -> str:
@@ -121,16 +131,21 @@ class CannotCheck(Exception):
 
 
 @dataclass(repr=False)
-class Report:
+class Report(ShowsItself):
     faults: list[Finding]
     notes: list[Finding]
     skipped: list[Skipped]
     language: str = "en"
 
-    def text(self, language: str) -> str:
+    @property
+    def verdict(self) -> Words:
         kinds = {fault.kind for fault in self.faults}
-        verdict = "no_faults" if not kinds else "faults" if len(kinds) == 1 else "several_faults"
-        parts = [Words(verdict, count=len(self.faults)).text(language), *(each.text(language) for each in self.faults)]
+        return Words(
+            "no_faults" if not kinds else "faults" if len(kinds) == 1 else "several_faults", count=len(self.faults)
+        )
+
+    def text(self, language: str) -> str:
+        parts = [self.verdict.text(language), *(each.text(language) for each in self.faults)]
         if self.notes:
             parts += [Words("notes").text(language), *(each.text(language) for each in self.notes)]
         if self.skipped:

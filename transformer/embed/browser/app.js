@@ -31,7 +31,7 @@ export function start(carrier, settings) {
     markBusy();
   }
   const navigator = settings.start ? ownHistory(settings.start, onBack) : addressBar(settings.app?.pages ?? [], onBack);
-  const { status, ask, plotly } = server(carrier.ask);
+  const { status, ask, plotly } = server(carrier);
   const visit = session(navigator.first, ask, learnersWork(!settings.start), show);
 
   /** @type {typeof visit.add} */
@@ -109,8 +109,10 @@ export function start(carrier, settings) {
     if (!response) return markBusy();
     if (!latest && response.notes.length > 0) notes = [{ kind: "text", style: "notice", text: response.notes.join(" ") }];
     const isNewScreen = latest && (response.page !== latest.page || response.params.stop !== latest.params.stop);
+    const isNewPage = latest && response.page !== latest.page;
     latest = response;
     const drawn = draw();
+    if (isNewPage && !app.isWholePage) screen.body.scrollIntoView({ block: "nearest" }); // it may have been a single line
     if (isNewScreen) screen.top.scrollIntoView({ block: "nearest" });
     const state = visit.state();
     await whileBusy(afterPaint().then(() => state === visit.state() && !visit.jobs()[0]?.move && navigator.write(state)));

@@ -11,6 +11,8 @@ const STYLE = `
   --st-text-color: var(--jp-content-font-color1, var(--vscode-editor-foreground, var(--colab-primary-text-color, CanvasText)));
   font-family: system-ui, sans-serif; outline: none; padding: 3px; isolation: isolate; contain: inline-size; color-scheme: light;
 }
+.jp-Cell:not(.jp-mod-outputsScrolled) [class*="jp-OutputArea"]:has(.glass-notebook) { overflow: visible; } /* so the arithmetic can stay in sight */
+.glass-notebook .digits { font-size-adjust: ch-width 0.5; } /* as narrow as in the app's own font */
 :is([data-jp-theme-light="false"], .vscode-dark, html[theme="dark"]) .glass-notebook { color-scheme: dark; }`;
 
 /** The notebook still saves, and Shift+Enter still runs the cell. @param {KeyboardEvent} event */
@@ -41,7 +43,7 @@ export function showInNotebook(root, carry, first, still, signal) {
   root.append(style);
 
   const envelope = /** @type {Envelope} */ ({ start: first });
-  const view = start({ ask }, envelope);
+  const view = start({ ask, slowNotice: "kernel_slow" }, envelope);
   const attach = () => view.attach(root, envelope, false); // it draws again if the colours have changed
   const theme = new MutationObserver(attach);
   for (const element of [document.documentElement, document.body]) theme.observe(element, { attributes: true });

@@ -1,6 +1,6 @@
 // Requests through a carrier, with a notice while one is slow or after one is refused.
 // @ts-check
-/** @import { Ask, Received } from "../../ui/browser/types" */
+/** @import { Ask, Carrier, Received } from "../../ui/browser/types" */
 import { html } from "../../ui/browser/dom.js";
 import { say } from "../../ui/browser/words.js";
 
@@ -10,13 +10,13 @@ const LONGEST_REQUEST = 256_000;
 /** @type {Promise<any> | undefined} */
 let plotly;
 
-/** @param {Ask} carry */
-export function server(carry) {
+/** @param {Carrier} carrier */
+export function server({ ask: carry, slowNotice = "server_slow" }) {
   const status = html("p", { class: "status", role: "status" });
 
   /** @type {Ask} */
   async function ask(request) {
-    const timer = setTimeout(() => (status.textContent = say("server_slow")), SLOW);
+    const timer = setTimeout(() => (status.textContent = say(slowNotice)), SLOW);
     /** @type {Received} */
     const tooLarge = { response: null, file: new Uint8Array(), error: say("server_too_large") };
     const received = JSON.stringify(request).length > LONGEST_REQUEST ? tooLarge : await carry(request);

@@ -6,12 +6,14 @@ import { afterPaint, clamp, html } from "../../ui/browser/dom.js";
 import { lines, mapOf, tokenPanels, weightsPanel } from "../../ui/browser/head.js";
 import { tableOf } from "../../ui/browser/matrix.js";
 import { floatsOf, printed } from "../../ui/browser/numbers.js";
-import { MEAN, headName, overview } from "./overview.js";
+import { MEAN, headName, kindName, overview } from "./overview.js";
 import { panels } from "../../ui/browser/panels.js";
+import { patches } from "./patches.js";
 import { withTerms } from "../../ui/browser/terms.js";
 import { say } from "../../ui/browser/words.js";
 
 const LINES_WIDTH = 330;
+const MASKED_SCORE = -1e4; // some modules fill with a finite number
 
 /** @param {string} kind @param {HeadMap} map */
 function meaningOf(kind, { rows, columns, weight }) {
@@ -46,14 +48,14 @@ export function selectedBy(selection, action) {
 
 /** @param {HTMLElement} root @param {Send} send @param {App} [app] A saved page has none, and no arithmetic. */
 export function attention(root, send, app) {
-  const [grid, heat, threads, detail, working] = ["overview", "heat", "threads", "detail", "working"].map((name) => html("div", { class: name }));
+  const [grid, overlay, heat, threads, detail, working] = ["overview", "overlay", "heat", "threads", "detail", "working"].map((name) => html("div", { class: name }));
   const hider = html("input", { type: "checkbox", onchange: () => send({ do: "hide_ends", hide: hider.checked }) });
   const mergeWords = () => (app ? app.set({ by_words: merger.checked ? "on" : null, why: null }) : send({ do: "merge_words", by_words: merger.checked }));
   const merger = html("input", { type: "checkbox", onchange: mergeWords });
   const [meaning, note, doubts] = [html("p", {}), html("span", { class: "hint sums" }), html("div", {})];
   const wordsOption = html("label", {}, merger, say("by_words"));
   const options = html("div", { class: "row" }, html("label", {}, hider, say("hide_ends")), wordsOption, note);
-  const opened = html("div", { class: "opened" }, meaning, html("div", { class: "row top" }, heat, threads), options);
+  const opened = html("div", { class: "opened" }, meaning, overlay, html("div", { class: "row top" }, heat, threads), options);
   root.append(doubts, html("div", { class: "attention" }, grid, opened), detail, working);
   let latest = 0;
 
@@ -89,19 +91,22 @@ export function attention(root, send, app) {
     const hasVectors = kind !== "given" && head !== MEAN && !byWords;
     const picked = index && { part: name, cell: index };
     const room = opened.clientWidth;
-    const [width, height] = [room > 2 * LINES_WIDTH + 60 ? room - LINES_WIDTH - 24 : room, clamp(innerHeight - 400, 300, 560)];
+    const [width, height] = [room > 2 * LINES_WIDTH + 60 && !data.image ? room - LINES_WIDTH - 24 : room, clamp(innerHeight - 400, 300, 560)];
     const view = [data.run, id, hide, byWords, room, token];
-    const title = [say(kind), say("layer_number", { number: layer }), headName(head), ...(byWords ? [say("words_title")] : [])].join(" · ");
+    const title = [kindName(ofKind), say("layer_number", { number: layer }), headName(head), ...(byWords ? [say("words_title")] : [])].join(" · ");
     const weights = weightsPanel(map, kind, title, [token, name === "weights" && index?.[0] === token ? index[1] : -1]);
-    meaning.replaceChildren(...withTerms(meaningOf(kind, map)));
+    const scores = ofKind.watched && hasVectors && numbers.scores && floatsOf(numbers.scores);
+    if (scores) weights.flags = { masked: Uint8Array.from(map.rows.flatMap((query) => map.columns.map((key) => Number(scores[query * ofKind.keys.length + key] <= MASKED_SCORE)))) };
+    meaning.replaceChildren(...withTerms(data.image ? say("patches_meaning") : meaningOf(ofKind.watched ? "given" : kind, map)));
+    refresh("overlay", [...view, weights.index], () => overlay.replaceChildren(data.image ? patches(data.image, map, ofKind, weights, room, send) : ""));
     const hidesKeys = ofKind.tokens[Number(hide)].columns.length < ofKind.keys.length;
     note.textContent = [
       byWords && say("how_words_merge"), hidesKeys && say("hidden_keep_weight"), sumsOf(map), app && say("cell_has_arithmetic"), hasVectors && say("row_has_vectors"),
     ].filter(Boolean).join("");
-    refresh("heat", [...view, weights.index], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
+    refresh("heat", [...view, weights.index, Boolean(scores)], () => heat.replaceChildren(panels([weights], { width, height, onPick, fill: true })));
     heat.style.maxWidth = `${width}px`;
     threads.style.maxHeight = `${height + 66}px`;
-    refresh("lines", view, () => threads.replaceChildren(lines(map, token, [Math.min(LINES_WIDTH, room) - 16, height + 60], (at) => send({ do: "pick_row", token: at }), title, () => tableOf(weights))));
+    refresh("lines", view, () => threads.replaceChildren(data.image ? "" : lines(map, token, [Math.min(LINES_WIDTH, room) - 16, height + 60], (at) => send({ do: "pick_row", token: at }), title, () => tableOf(weights))));
     if (app && data.working && pending.length === 0) working.replaceChildren(leadingOn(data.working, app));
     root.dataset.head = id;
 
@@ -109,9 +114,9 @@ export function attention(root, send, app) {
     if (turn !== latest) return;
     keepInSight(threads, threads.querySelector('[aria-pressed="true"]'));
     keepInSight(grid, grid.querySelector("[aria-current]"));
-    if (isAnotherHead || data.reveal) heat.scrollIntoView({ block: "nearest" });
+    if (isAnotherHead || data.reveal) (data.image ? overlay : heat).scrollIntoView({ block: "nearest" });
     if (kind !== "given" && (!hasVectors || numbers.q)) {
-      const isOff = hasVectors && floatsOf(numbers.output).every((/** @type {number} */ value) => value === 0);
+      const isOff = hasVectors && !ofKind.watched && floatsOf(numbers.output).every((/** @type {number} */ value) => value === 0);
       refresh("detail", [...view, name, index], () => detail.replaceChildren(
         html("h4", {}, say("behind_row", { token: map.queries[token] })),
         html("p", { class: "hint" }, say(byWords ? "words_have_no_vectors" : !hasVectors ? "mean_has_no_vectors" : isOff ? "head_is_off" : "behind_row_text")),

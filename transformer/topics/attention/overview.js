@@ -14,6 +14,9 @@ const [GRID_LEFT, GRID_TOP, GUTTER] = [34, 36, 3];
 /** @param {number} head */
 export const headName = (head) => (head === MEAN ? say("mean_of_heads") : say("head_number", { number: head }));
 
+/** @param {AttentionKind} kind */
+export const kindName = ({ kind, watched }) => say(watched ? "given" : kind);
+
 /** All thumbnails as one picture, `tile` pixels apart. @param {Thumbnails} thumbnails @param {Uint8Array} shades @param {number} layers @param {number} count @param {number} tile */
 function mosaic({ height, width }, shades, layers, count, tile) {
   const strip = new ImageData(width, layers * count * height); // one thumbnail under another
@@ -50,8 +53,8 @@ export function overview(kind, layout, onOpen, everyHead) {
   const faint = { "font-size": 11, opacity: 0.75, "text-anchor": "middle" };
   const eachHead = (/** @type {(layer: number, head: number, column: number) => unknown} */ draw) => range(kind.layers).flatMap((layer) => heads.map((head, column) => draw(layer, head, column)));
   const framed = (/** @type {unknown} */ colours) => drawing(
-    GRID_LEFT + heads.length * tile, GRID_TOP + kind.layers * tile, say(kind.kind),
-    svg("text", { y: 14, "font-size": 14, "font-weight": 600 }, say(kind.kind)),
+    GRID_LEFT + heads.length * tile, GRID_TOP + kind.layers * tile, kindName(kind),
+    svg("text", { y: 14, "font-size": 14, "font-weight": 600 }, kindName(kind)),
     svg("text", { x: 15, y: 31, ...faint }, say("head")),
     svg("text", { transform: `translate(10 ${GRID_TOP + (kind.layers * tile) / 2}) rotate(-90)`, ...faint }, say("layer")),
     svg(
@@ -71,5 +74,5 @@ export function overview(kind, layout, onOpen, everyHead) {
     shapes((at) => [WEIGHT, shades[(layer * heads.length + column) * rows * columns + at] / 255], grid, column * tile, layer * tile),
   ));
   const pane = html("div", { class: "pane" }, mosaic(thumbnails, shades, kind.layers, heads.length, tile), framed(null));
-  return downloadable(pane, say(kind.kind), () => everyHead().then((all) => all && tableOf(kind, layout, all)), forPaper);
+  return downloadable(pane, kindName(kind), () => everyHead().then((all) => all && tableOf(kind, layout, all)), forPaper);
 }

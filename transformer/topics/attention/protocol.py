@@ -70,6 +70,16 @@ class AttentionKind(Struct):
     has_pieces: bool
     tokens: Sequence[MapLayout]
     words: Sequence[MapLayout] | None
+    watched: bool = False  # it is from somebody's own module, and its `kind` says nothing about it
+
+
+class PatchedImage(Struct):
+    """Its patches are the last keys, row by row."""
+
+    url: str
+    rows: int
+    columns: int
+    has_queries: bool  # they are the last queries too
 
 
 class Attention(Block):
@@ -80,4 +90,5 @@ class Attention(Block):
     run: str = ""  # its fingerprint
     reveal: bool = False  # scrolls the opened head into sight
     doubts: Sequence[str] = ()
+    image: PatchedImage | None = None
     key: str = "attention"

@@ -1,7 +1,8 @@
 """The attention view, and its place as values of the link."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from transformer.analysis.heads import clearest_head
 from transformer.topics.attention import maps as view
@@ -16,7 +17,7 @@ from transformer.topics.attention.protocol import (
     Selection,
 )
 from transformer.trace.address import Head, attention_step
-from transformer.trace.arithmetic import total
+from transformer.trace.arithmetic import Index, total
 from transformer.trace.trace import Trace
 from transformer.ui import blocks, cell_explanation, naming
 from transformer.ui.context import PageContext
@@ -24,11 +25,14 @@ from transformer.ui.digits import isolated
 from transformer.ui.protocol import Action, PickCell
 from transformer.ui.url_state import UrlState
 
+Explain = Callable[[str, Index], cell_explanation.Line]  # a step's cell → its arithmetic
+
 
 def attention(context: PageContext) -> Iterator[blocks.Block]:
     for action in context.actions_to("attention"):
         act(action, context.params)
-    selection, lines = on_screen(context, read_place(context))
+    explain = partial(cell_explanation.cell_line, context, context.run)
+    selection, lines = on_screen(context, context.trace, read_place(context), explain)
     kinds, sent_ahead = context.once_a_run(overview, selection.by_words)
     heads = sent_ahead | view.opened(context.trace, selection.kind, selection.layer, selection.head)
     working = cell_explanation.working(context, lines)
@@ -55,9 +59,11 @@ def overview(trace: Trace, with_words: bool) -> tuple[list[AttentionKind], Heads
     return view.overview(trace, with_words), ahead
 
 
-def on_screen(context: PageContext, selection: Selection) -> tuple[Selection, list[cell_explanation.Line]]:
+def on_screen(
+    context: PageContext, trace: Trace, selection: Selection, explain: Explain
+) -> tuple[Selection, list[cell_explanation.Line]]:
     """The chosen row, and the picked cell with its arithmetic. One that is not shown leaves the link too."""
-    trace, kind = context.trace, selection.kind
+    kind = selection.kind
     by_words = selection.by_words and has_pieces(trace, kind)
     shown, has_vectors = layout(trace, kind, selection.hide, by_words), selection.head != view.MEAN and not by_words
     token, lines = selection.token, []
@@ -67,10 +73,10 @@ def on_screen(context: PageContext, selection: Selection) -> tuple[Selection, li
         row, is_of_a_row = _holding(shown.rows, cell[0]), part not in ("k", "v")
         if has_vectors and (row or not is_of_a_row):
             selection = replace(selection, name=part, index=cell)
-            lines = [cell_explanation.cell_line(context, context.run, step, (0, head, *cell))]
+            lines = [explain(step, (0, head, *cell))]
         elif part == "weights" and row and (column := _holding(shown.columns, cell[1])):
             selection = replace(selection, name=part, index=(row.tokens[0], column.tokens[0]))
-            lines = [_merged_line(context, step, selection.head, row, column)]
+            lines = [_merged_line(trace, step, selection.head, row, column, explain)]
         if selection.index and is_of_a_row:
             token = cell[0]
     token = _nearest_row(shown, token)
@@ -89,22 +95,27 @@ def _nearest_row(shown: Layout, token: int) -> int:
     return next((row for row in shown.rows if row.tokens[-1] >= token), shown.rows[-1]).tokens[0]
 
 
-def _merged_line(context: PageContext, step: str, head: int, row: Entry, column: Entry) -> cell_explanation.Line:
+def _merged_line(
+    trace: Trace, step: str, head: int, row: Entry, column: Entry, explain: Explain
+) -> cell_explanation.Line:
     """Summed over the key's pieces, and averaged over the query's pieces and, for a layer's mean, over its heads."""
-    trace = context.trace
     heads = range(trace[step].shape[1]) if head == view.MEAN else [head]
     cells = [(0, each, query, key) for each in heads for query in row.tokens for key in column.tokens]
+    first = explain(step, cells[0])
     if len(cells) == 1:
-        return cell_explanation.cell_line(context, context.run, step, cells[0])
+        return first
     summed, count = total(cell_explanation.operand(trace, step, cell) for cell in cells), len(heads) * len(row.tokens)
     subject = f"{naming.symbol(trace.address(step))}[{isolated(row.label)}, {isolated(column.label)}]"
-    return cell_explanation.Line(subject, summed / count if count > 1 else summed, context.run)
+    return cell_explanation.Line(subject, summed / count if count > 1 else summed, first.run)
 
 
 def read_place(context: PageContext) -> Selection:
     """Until the visitor picks a head, it is the clearest one for the sentence, and the link names none."""
-    params, trace = context.params, context.trace
-    layers, clearest = trace.attention_layers(), context.once_a_run(clearest_head)
+    return read_selection(context.params, context.trace, context.once_a_run(clearest_head))
+
+
+def read_selection(params: UrlState, trace: Trace, clearest: Head) -> Selection:
+    layers = trace.attention_layers()
     kind = params.choice("kind", list(layers), clearest.kind)
     usual = clearest if kind == clearest.kind else Head(kind, 0, 0)
     _, heads, queries, _ = trace[attention_step(kind, 0)].shape

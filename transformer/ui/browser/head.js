@@ -30,7 +30,7 @@ export function mapOf(layout, kind, numbers) {
     for (const query of rows.tokens[row]) for (const key of columns.tokens[column]) sum += weights[query * kind.keys.length + key];
     return sum / rows.tokens[row].length;
   }
-  const queryAxis = say(kind.kind !== "cross" ? "query" : kind.words?.includes(layout) ? "next_word_axis" : "query_and_next");
+  const queryAxis = say(kind.kind !== "cross" || kind.watched ? "query" : kind.words?.includes(layout) ? "next_word_axis" : "query_and_next");
   return { queries: rows.labels, keys: columns.labels, rows: rows.firsts, columns: columns.firsts, weight, queryAxis };
 }
 

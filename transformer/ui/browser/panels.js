@@ -53,7 +53,7 @@ function widthsOf(stacks, width, keepDigits) {
   /** @param {number} share @param {(panel: Panel) => boolean} spare */
   const sized = (share, spare) => (/** @type {Panel} */ panel) => {
     const [count, natural] = [columnsOf(panel), naturalWidth(panel)];
-    return clamp(natural * share, count <= FEW && spare(panel) ? count * DIGIT_WIDTH : 0, Math.max(natural, count * WIDEST_CELL));
+    return clamp(natural * share, count <= FEW && (spare(panel) || count <= 2) ? count * DIGIT_WIDTH : 0, Math.max(natural, count * WIDEST_CELL));
   };
   const fits = (/** @type {(panel: Panel) => number} */ widthOf) => tops.reduce((sum, panel) => sum + Math.max(widthOf(panel), Math.max(82, titleWidth(panel) - 14) - leftMargin(panel)), 0) <= room;
   const spares = [() => true, (/** @type {Panel} */ panel) => keepDigits || Boolean(panel.result), () => keepDigits];

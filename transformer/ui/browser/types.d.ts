@@ -15,6 +15,8 @@ export type Ask = (request: Request) => Promise<Received>;
 
 /** It moves requests and replies, and nothing more. Only the app has a model dialog. */
 export interface Carrier {
+  /** The key of what to say while a reply is late. */
+  slowNotice?: string;
   ask: Ask;
   openDialog?: ((wanted: DialogRequest) => void) | null;
 }

@@ -1,0 +1,1 @@
+"""What `watch` saw, in the attention view and as the statistics of its norms."""
