@@ -1,22 +1,39 @@
 """`transformer.show` in a real JupyterLab."""
 
 import json
-import re
 import sys
 
 import nbformat
 import pytest
+import torch
 from playwright.sync_api import expect
 
 from benchmarks import harness
 from tests.browser.actions import click_cell, number
+from transformer.catalogue import phrase
 
 STEP = "encoder.0.self_attention.scores"
 CELLS = [
-    f"import transformer\ntrace = transformer.load().run('我有一只猫。')\n"
-    f"transformer.show(trace, step='{STEP}', head=1, tour=False)\nnothing = None",
-    "transformer.show('positions', part='code')",
+    f"import torch, transformer\ntrace = transformer.load().run('我有一只猫。')\n"
+    f"transformer.show(trace, step='{STEP}', head=1, tour=False)",
+    "torch.manual_seed(0)\nlayer, x = torch.nn.TransformerEncoderLayer(8, 2, dropout=0), torch.randn(7, 2, 8)\n"
+    "with transformer.watch(layer) as seen:\n    layer(x)\n"
+    "transformer.show(seen, image=torch.rand(3, 8, 12), head=1)",
+    "transformer.check(layer, x, language='zh')",
 ]
+
+# As on a busy computer, the second widget misses anywidget's two seconds for loading. Others may, too.
+LATE_WIDGET = """{
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  let count = 0;
+  AbortSignal.timeout = (time) => {
+    if (time !== 2000 || ++count !== 2) return timeout(time);
+    const late = new AbortController();
+    queueMicrotask(() => late.abort());
+    return late.signal;
+  };
+  addEventListener("unhandledrejection", (event) => /initialize model/.test(event.reason) && event.preventDefault());
+}"""
 
 
 @pytest.fixture
@@ -43,43 +60,58 @@ def test_views_are_live_in_jupyterlab_and_a_saved_notebook_keeps_their_pictures(
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, file := tmp_path / "views.ipynb")
-    page = new_tab((1366, 1800))
+    page = new_tab((1366, 3000))
     page.set_default_timeout(120_000)
+    page.add_init_script(LATE_WIDGET)
     page.goto(f"{jupyterlab.url}/lab/tree/views.ipynb?token=test")
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
     command(page, "notebook:run-all-cells")
-    views, stills = page.locator(".glass-notebook"), page.locator(".glass-still img:visible")
-    views.nth(1).locator(".js-plotly-plot .main-svg").first.wait_for()
-    assert (views.count(), stills.count()) == (2, 0)
+    walkthrough, seen, report = (page.locator(".jp-Notebook .jp-Cell").nth(at) for at in range(len(CELLS)))
+    stills, lesson = page.locator(".glass-still:visible"), report.locator(".glass a").first
+    lesson.wait_for()
+    expect(stills).to_have_count(0, timeout=120_000)
+    harness.settle(page)
 
-    click_cell(page, 2, 3, ".glass-notebook svg.result")
-    value = number(views.first.locator(".arithmetic .value").last.inner_text())
+    click_cell(page, 2, 3, "[data-step] svg.result")
+    value = number(walkthrough.locator(".arithmetic .value").last.inner_text())
     assert value == pytest.approx(trace[STEP][0, 1, 2, 3].item(), abs=1e-3)
-    assert len(harness.table(page, ".glass-notebook figure:has(svg.result)")) == 1 + len(trace.source_ids)
+    assert len(harness.table(page, "[data-step] figure:has(svg.result)")) == 1 + len(trace.source_ids)
 
-    step = views.first.locator("[data-step]")
+    step = walkthrough.locator("[data-step]")
     for key in ("d", "d", "a", "ArrowRight"):  # JupyterLab would delete the cell, and add one
         page.keyboard.press(key)
     expect(step).to_have_attribute("data-step", "encoder.0.self_attention.scaled", timeout=60_000)
     assert page.locator(".jp-Notebook .jp-Cell").count() == len(CELLS)
-    for elsewhere in (views.nth(1).locator("h2").first, page.locator(".jp-InputPrompt").first):
+    for elsewhere in (walkthrough.locator(".jp-InputPrompt"), seen.locator(".shaded .patch").nth(5)):
         elsewhere.click()
         page.keyboard.press("ArrowRight")
         harness.settle(page)
         assert step.get_attribute("data-step") == "encoder.0.self_attention.scaled"
 
-    command(page, "apputils:change-theme", theme="JupyterLab Dark")
-    expect(step).to_have_css("color", re.compile(r"rgba?\(255, 255, 255"), timeout=60_000)
+    torch.manual_seed(0)
+    attention, x = torch.nn.TransformerEncoderLayer(8, 2, dropout=0).self_attn, torch.randn(7, 2, 8)
+    weights = attention(x, x, x, average_attn_weights=False)[1][0, 1, 5, 1:].tolist()  # of the patch (1,1)
+    assert number(seen.locator(".arithmetic .value").last.inner_text()) == pytest.approx(weights[5], abs=1e-3)
+    over_the_picture = [float(cell) for row in harness.table(page, ".overlay figure")[1:] for cell in row[1:]]
+    assert over_the_picture == pytest.approx(weights, abs=1e-5)
+
+    expect(report).to_contain_text("mixes_batch")
+    lesson.click()
+    expect(report.locator(".row-of-stops [aria-current]")).to_have_text(
+        phrase("course.stop_norm_sentences", "zh"), timeout=60_000
+    )
 
     command(page, "docmanager:save")
-    outputs = [cell["outputs"] for cell in json.loads(file.read_text("utf-8"))["cells"]]
-    assert [[each["output_type"] for each in cell] for cell in outputs] == [["display_data"] * 2] * 2
+    outputs = [each for cell in json.loads(file.read_text("utf-8"))["cells"] for each in cell["outputs"]]
+    assert {each["output_type"] for each in outputs} == {"display_data"}
     assert "<script" not in str(outputs)
     assert file.stat().st_size < 100_000
 
     command(page, "application:close-all")
     (tmp_path / "saved.ipynb").write_bytes(file.read_bytes())
-    page.evaluate("jupyterapp.commands.execute('docmanager:open', {path: 'saved.ipynb'}).then(() => {})")
-    expect(stills).to_have_count(4, timeout=60_000)
-    assert stills.evaluate_all("(images) => Promise.all(images.map((each) => each.decode()))")
-    assert views.count() == 0
+    command(page, "docmanager:open", path="saved.ipynb")
+    pictures = page.locator(".jp-OutputArea img:visible")
+    expect(pictures).to_have_count(5, timeout=60_000)  # three matrices, the overlay, and the evidence
+    assert pictures.evaluate_all("(images) => Promise.all(images.map((each) => each.decode()))")
+    expect(page.locator(".glass-still code")).to_contain_text('stop="norm_sentences"')
+    assert page.locator(".glass-notebook").count() == 0

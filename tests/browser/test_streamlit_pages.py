@@ -20,6 +20,9 @@ text = st.text_input("Mine", "他喜欢看书。")
 for _ in range(2):
     transformer.show("walkthrough", step="encoder.0.self_attention.q", tour=False, bar=False)
 transformer.show("positions", text=text, lang="zh", key="third")
+with transformer.watch(norm := torch.nn.LayerNorm(2)) as seen:
+    norm(torch.tensor([[1.0, len(text)]]))
+transformer.show(seen, why="statistic,0,0")
 edited = transformer.load().run("我有一只猫。", edits={"encoder.positions": torch.zeros_like})
 transformer.show(edited, step="encoder.0.self_attention.scores", cell=(0, 1, 2, 3))
 """
@@ -88,9 +91,11 @@ def test_views_share_somebodys_page(new_tab, tmp_path, model):
         expect(page.get_by_test_id("stText")).to_have_text("script run 1")
         assert (page.url, page.evaluate("history.length")) == (f"{server.url}/?mine=1", 2)
 
-        page.get_by_label("Mine").fill("我们是朋友。")
+        expect(mean := page.locator('[data-key="own"] .arithmetic .value')).to_have_text("3.5")
+        page.get_by_label("Mine").fill("我们是好朋友。")
         page.keyboard.press("Enter")
-        expect(page.locator('[data-id="text"]')).to_have_value("我们是朋友。")
+        expect(page.locator('[data-id="text"]')).to_have_value("我们是好朋友。")
+        expect(mean).to_have_text("4")
         assert steps() == ["q", "v", "scores"]
         assert "Traceback" not in server.log.read_text()
 

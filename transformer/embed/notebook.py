@@ -1,7 +1,8 @@
 """The notebook carrier: requests and replies are a widget's messages, so it needs no port and no network."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from uuid import uuid4
 from zlib import crc32
 
@@ -11,7 +12,7 @@ import torch
 import traitlets
 from cachetools import LRUCache
 from IPython import get_ipython
-from IPython.display import display
+from IPython.display import DisplayHandle, display
 
 from transformer.embed.notebook_still import still
 from transformer.embed.show_arguments import view_of
@@ -35,15 +36,31 @@ class Carrier(anywidget.AnyWidget):
     start = traitlets.Dict().tag(sync=True)
     still = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, view: View) -> None:
-        super().__init__(start=msgspec.to_builtins(view.start), still=f"glass-still-{uuid4().hex[:12]}")
-        self.view = view
+    def __init__(self, view: View, still: str, output: DisplayHandle) -> None:
+        super().__init__(start=msgspec.to_builtins(view.start), still=still)
+        self.view, self.output = view, output
+        self.successor: Carrier | None = None
         self.on_msg(self.answer)
+        self.send({"greeting": True})
 
     def answer(self, _: object, message: dict[str, Any], __: object) -> None:
+        if "deaf" in message:
+            # On a busy computer the script may take two seconds to load. anywidget then drops all that we send to it.
+            self.successor = self.successor or Carrier(self.view, self.still, self.output).shown(self.output.update)
+            return
         with torch.enable_grad():  # many notebooks turn gradients off, and some pages need them
             reply, file = self.view.reply(message["request"], message["language"])
         self.send({"id": message["id"]}, [msgspec.json.encode(reply), file])
+
+    def shown(self, show: Callable[..., None]) -> Self:
+        data, metadata = self._repr_mimebundle_() or ({}, {})
+        show({WIDGET: data[WIDGET], "text/html": "<span></span>"}, metadata=metadata, raw=True)
+        return self
+
+    def close(self) -> None:
+        if self.successor:
+            self.successor.close()
+        super().close()
 
 
 class LiveViews(LRUCache[Carrier, tuple[str | None, int]]):
@@ -78,10 +95,8 @@ def displayed(what: object, link: dict[str, object], bar: bool | None) -> None:
 
 def _display(view: View, picture: str, summary: str) -> None:
     """The picture is an output of its own, because JupyterLab shows nothing else of an output that has a widget."""
-    carrier, shell = Carrier(view), get_ipython()
-    LIVE.add(carrier, shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count)
-    markup = f'<div class="glass-still {carrier.still}">{HIDE_DEAD_WIDGET}{picture}</div>'
+    name, output, shell = f"glass-still-{uuid4().hex[:12]}", DisplayHandle(), get_ipython()
+    markup = f'<div class="glass-still {name}">{HIDE_DEAD_WIDGET}{picture}</div>'
     display({"text/html": markup, "text/plain": summary}, raw=True)
-    widget = {"version_major": 2, "version_minor": 0, "model_id": carrier.model_id}
-    _, metadata = carrier._repr_mimebundle_() or ({}, {})  # Colab learns from it how to show the widget
-    display({WIDGET: widget, "text/html": "<span></span>"}, metadata=metadata, raw=True)
+    carrier = Carrier(view, name, output).shown(output.display)
+    LIVE.add(carrier, shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count)

@@ -34,7 +34,8 @@ def still_matrix(
     limit = values.nan_to_num(0, 0, 0).abs().max().item() or 1
     row_labels, column_labels = ([each[-LONGEST_LABEL:] for each in labels] for _, labels in (rows, columns))
     has_digits = max(values.shape) <= MOST_DIGITS
-    digits = [[_short(each) for each in row] for row in values.tolist()] if has_digits else []
+    written = "{:.2f}".format if are_weights and limit >= 0.1 else _short
+    digits = [[written(each) for each in row] for row in values.tolist()] if has_digits else []
     widest_digits = max((_width(each) for row in digits for each in row), default=0)
     across = max(widest_digits + 12, 38) if has_digits else min(WIDEST / len(column_labels), 22)
     down = 26 if has_digits else min(TALLEST / len(row_labels), 22)

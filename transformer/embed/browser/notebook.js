@@ -18,6 +18,7 @@ function connect(model) {
   const waiting = new Map();
   let language = "en";
   model.on("msg:custom", ({ id }, buffers) => {
+    if (!waiting.has(id)) return;
     const [reply, file] = buffers.map((each) => new Uint8Array(each.buffer, each.byteOffset, each.byteLength));
     waiting.get(id)?.({ ...JSON.parse(new TextDecoder().decode(reply)), file });
     waiting.delete(id);
@@ -41,11 +42,20 @@ async function code(ask, version) {
   return loaded.get(version);
 }
 
+const GREETING_TIME = 1500;
+let wasGreeted = false;
+
 export default {
+  /** @param {{ model: Model }} widget */
+  initialize({ model }) {
+    model.on("msg:custom", () => (wasGreeted = true));
+  },
+
   /** @param {{ model: Model, el: HTMLElement, signal: AbortSignal }} widget */
   render({ model, el, signal }) {
     const ask = connect(model);
     el.classList.add("glass-notebook");
+    setTimeout(() => wasGreeted || model.send({ deaf: true }), GREETING_TIME);
     code(ask, model.get("version")).then((glass) => signal.aborted || glass?.showInNotebook(el, ask, model.get("start"), model.get("still"), signal));
   },
 };

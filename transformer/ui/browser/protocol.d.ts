@@ -72,6 +72,7 @@ export type Protocol =
   | PackedPanel
   | Panels
   | PasteCells
+  | PatchedImage
   | PickCell
   | PickFinding
   | PickRow
@@ -385,6 +386,7 @@ export interface Attention {
   run: string;
   reveal: boolean;
   doubts: string[];
+  image: PatchedImage | null;
   key: string;
 }
 /**
@@ -399,6 +401,7 @@ export interface AttentionKind {
   has_pieces: boolean;
   tokens: MapLayout[];
   words: MapLayout[] | null;
+  watched: boolean;
 }
 export interface MapLayout {
   rows: MapEntry[];
@@ -449,6 +452,15 @@ export interface WrittenNumber {
   role?: string;
   token?: string;
   rest?: boolean;
+}
+/**
+ * Its patches are the last keys, row by row.
+ */
+export interface PatchedImage {
+  url: string;
+  rows: number;
+  columns: number;
+  has_queries: boolean;
 }
 export interface Axis {
   name: string;
