@@ -26,7 +26,7 @@ PLANS = {
         "check_attention": (6, "check_attention"),
         "heads": (5, "concat maps"),
         "positions": (6, "order code"),
-        "encoder": (11, "residual activation norm_table norm_sentences check_encoder"),
+        "encoder": (11, "residual hidden activation norm_table norm_sentences check_encoder"),
         "decoder": (9, "masked cross_weights next_word check_decoder"),
         "meaning": (5, "map lens why"),
         "learning": (8, "forcing teach replay"),
