@@ -31,15 +31,17 @@ def ask_for_text() -> str:
         st.button(say("compare.run"), type="primary")  # the box sends its text as soon as it is left
         with st.popover(say("compare.upload")):
             label = say("compare.upload_text", limit=sentences.MAX_SENTENCES)
-            st.file_uploader(label, key="compare_file", on_change=take_upload, max_upload_size=1)
+            key = f"compare_file_{st.session_state.setdefault('compare_uploads', 0)}"
+            st.file_uploader(label, key=key, on_change=take_upload, args=(key,), max_upload_size=1)
         if not text.strip():
             st.button(say("compare.example"), on_click=lambda: st.session_state.update(compare_text=sentences.EXAMPLE))
     return text
 
 
-def take_upload() -> None:
-    """A file's text goes into the box, where it can be corrected."""
-    if file := st.session_state.compare_file:
+def take_upload(key: str) -> None:
+    """A file's text goes into the box, where it can be corrected. A new key empties the uploader for the next."""
+    if file := st.session_state[key]:
+        st.session_state.compare_uploads += 1
         try:
             st.session_state.compare_text = sentences.text_of_file(file.getvalue(), file.name)
         except transformer.InputError as error:
