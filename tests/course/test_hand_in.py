@@ -2,6 +2,7 @@ import csv
 import io
 import random
 import textwrap
+import zipfile
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tests.course.handed_in import CAT, coded, context_of, entry, question
 from transformer.catalogue import ENTRIES
 from transformer.course.hand_in import collection, marking
 from transformer.course.hand_in.collection import collect
+from transformer.course.hand_in.files import with_files
 from transformer.course.hand_in.lessons import LESSON_OF
 from transformer.course.hand_in.marking import ASKERS, Marker
 from transformer.course.hand_in.report import IN_ORDER, Report
@@ -54,7 +56,6 @@ CHATS = {
     "lower case and dashes": lambda name, text: text.lower().replace("-", "–") + "\n",
     "cut into two messages": lambda name, text: f"[10:02] {name}: {text[:50]}\n[10:03] {name}: {text[50:]}\n",
     "all on one line": lambda name, text: f"{text} ",
-    "UTF-16 read as UTF-8": lambda name, text: f"{text}\r\n".encode("utf-16-le").decode(errors="replace"),
 }
 
 
@@ -125,6 +126,25 @@ def test_size_has_limits():
     for text in ("x" * (collection.MAX_CHARACTERS + 1), "\n" * (collection.MAX_LINES + 1), "GLASS-1-" * 3001):
         with pytest.raises(InputError, match="too much at once"):
             read(text)
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def test_files_come_in_any_encoding_and_in_a_zip_up_to_the_limit():
+    files = [(name, f"李华 {entry(name)}\r\n".encode(name)) for name in ("gbk", "utf-16", "utf-16-be", "utf-8-sig")]
+    archive = zipped({"class/": "", "__MACOSX/._0.txt": "x"} | {f"class/{at}.txt": entry(str(at)) for at in range(295)})
+    texts = with_files([], [*files, ("class.ZIP", archive), ("cut.zip", archive[:500])])
+    found = collect(texts)
+    assert (len(found.students), found.remarks) == (299, [("no_entry", "cut.zip", 1, "")])
+    with pytest.raises(InputError, match="more than 300 files"):
+        with_files(texts, files[:1])
+    with pytest.raises(InputError, match="too much at once"):
+        with_files([], [("large.zip", zipped({"a.txt": " " * 2 * 10**7}))])
 
 
 def test_each_student_is_marked_on_their_own_sentence(model):

@@ -8,7 +8,8 @@ from functools import partial
 
 import streamlit as st
 
-from transformer.course.hand_in.collection import MAX_FILES, Collection, collect, require_small
+from transformer.course.hand_in.collection import Collection, collect
+from transformer.course.hand_in.files import MAX_FILES, with_files
 from transformer.course.hand_in.marking import Marker
 from transformer.course.hand_in.report import URGENT, Report, tint
 from transformer.embed.arrival import arrive
@@ -36,14 +37,9 @@ class ClassAnswers:
     deadline: float = 0
 
     def take_upload(self, key: str) -> None:
-        """Only a file's ASCII matters, so one in another encoding is read too."""
-        files = self.files + [(each.name, each.getvalue().decode(errors="replace")) for each in st.session_state[key]]
         self.uploads += 1
         try:
-            if len(files) > MAX_FILES:
-                raise InputError("hand_in_too_many_files", count=len(files), limit=MAX_FILES)
-            require_small(files)
-            self.files = files
+            self.files = with_files(self.files, [(each.name, each.getvalue()) for each in st.session_state[key]])
         except InputError as error:
             self.refusal = error
 

@@ -10,7 +10,6 @@ from transformer.course.hand_in.chat import Message, messages
 from transformer.course.hand_in.entry import Entry, decoded
 from transformer.errors import InputError
 
-MAX_FILES = 300
 MAX_STUDENTS = 600
 MAX_CHARACTERS = 3_000_000  # in all. A student who answers everything writes about 1,000
 MAX_LINES = 100_000
@@ -63,7 +62,9 @@ class Collection:
 def collect(texts: Iterable[tuple[str, str]]) -> Collection:
     """`texts` are pairs of a source and its text."""
     texts, collection = list(texts), Collection()
-    require_small(texts)
+    require_within_limit(texts)
+    if sum(len(text.splitlines()) for _, text in texts) > MAX_LINES:
+        raise _too_much()
     by_sender = defaultdict[tuple[str, str], list[Found]](list)
     for found in _entries(texts, collection.remarks):
         by_sender[tidy(found.entry.name).casefold(), found.entry.browser].append(found)
@@ -81,9 +82,8 @@ def collect(texts: Iterable[tuple[str, str]]) -> Collection:
     return collection
 
 
-def require_small(texts: list[tuple[str, str]]) -> None:
-    whole = "".join(text for _, text in texts)
-    if len(whole) > MAX_CHARACTERS or len(whole.splitlines()) > MAX_LINES:
+def require_within_limit(texts: list[tuple[str, str]]) -> None:
+    if sum(len(text) for _, text in texts) > MAX_CHARACTERS:
         raise _too_much()
 
 
