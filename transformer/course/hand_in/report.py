@@ -18,6 +18,7 @@ SIGNS = {RIGHT: "✓", ROUGH: "≈"} | dict.fromkeys(UNMARKED, "?")
 URGENT = ("damaged", "newer", "part_missing", "no_entry", NO_MODEL, CHANGED, "same_name")  # answers may be missing
 IN_ORDER = (*URGENT, "earlier", "duplicate", "quote", "unrelated", "more_unrelated")
 TINTS = {"✓": "#2fc79b30", "✗": "#d95f0240", "✗ → ✓": "#d95f0218"}  # see-through, for both themes
+LINK_STYLE = "color:#8666ee;fill-opacity:1"  # likewise
 BAR_HEIGHT = 58
 
 
@@ -104,7 +105,7 @@ class Report:
             | {"yanchor": "bottom", "showarrow": False, "font": {"size": 13}}
             for row, (made, _) in enumerate(ranked)
         ]
-        scale = {"range": [0, 1.1 * max(counts)], "dtick": -(-max(counts) // 5), "side": "top"}
+        scale = {"range": [0, 1.1 * max(counts)], "dtick": 1 if max(counts) < 8 else None, "side": "top"}
         return figure.update_layout(
             annotations=labels,
             height=BAR_HEIGHT * len(ranked) + 56,
@@ -114,7 +115,8 @@ class Report:
         )
 
     def _label(self, question: str, mistake: str) -> str:
-        link = f'<a href="./?stop={LESSON_OF[question]}&amp;lang={self.language}">{self.say("lesson")}</a>'
+        address = f"./?stop={LESSON_OF[question]}&amp;lang={self.language}"
+        link = f'<a href="{address}" style="{LINK_STYLE}">{self.say("lesson")}</a>'
         return f"<b>{literal(self._mistake(mistake))}</b><br>{literal(self.say(f'about_{question}'))} · {link}"
 
     def set_aside(self) -> pd.DataFrame:
