@@ -5,7 +5,7 @@ import random
 
 from playwright.sync_api import expect
 
-from benchmarks.harness import settle, type_sentence
+from benchmarks.harness import settle
 from tests.browser.actions import click, open_page, press
 from tests.course.handed_in import CAT, entry
 from transformer.course.hand_in.collection import collect
@@ -31,8 +31,7 @@ def test_answers_go_from_a_phone_to_the_teachers_table(new_tab, server, visit):
     phone.goto(f"{server.url}/?stop=check_seq2seq")
     settle(phone)
     answer(phone, "runs", "no idea", "5", "4", "共六次")
-    type_sentence(phone, "他喜欢看书。")
-    phone.goto(phone.url.replace("check_seq2seq", "check_decoder"))
+    phone.goto(f"{server.url}/?stop=check_decoder&text=他喜欢看书。")
     settle(phone)
     answer(phone, "masked_weight", "1/4")
     press(phone, "Show the answer")
@@ -72,7 +71,7 @@ def test_a_long_hand_in_comes_in_parts_that_fit_a_chat(new_tab, server):
     stored = json.dumps({"format": 2, "seen": [], "last": "", "answers": answers})
     page = new_tab()
     page.add_init_script(f"localStorage['glass.progress'] = {json.dumps(stored)}")
-    page.goto(f"{server.url}/?stop=check_seq2seq")
+    page.goto(f"{server.url}/?stop=check_short")
     press(page, "Hand in")
     page.get_by_label("Your name").fill("Ann")
     press(page, "Copy part 2")
