@@ -53,7 +53,7 @@ def test_the_sheets_light_by_pointer_key_and_finger(new_tab, server):
     batch.locator(".surface").focus()
     for key in ("ArrowDown", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".line").last).to_contain_text("BatchNorm Y[1, 0, 1]")
+    expect(page.locator(".arithmetic")).to_contain_text("BatchNorm Y[1, 0, 1]")
 
     click(page, "text=Let BatchNorm count the padding")
     expect(batch.locator(".shared")).to_contain_text("4 cells share μ = 4.75")
