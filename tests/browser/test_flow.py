@@ -54,6 +54,17 @@ def test_from_the_whole_picture_to_one_number_and_back(visit, model):
         assert page.locator(".flow .arithmetic").count() == 0
         assert page.locator('.handle[aria-expanded="true"]').count() == boxes_open
 
+    page.clock.install()
+    for motion, flying in (("no-preference", 1), ("reduce", 0)):
+        page.emulate_media(reduced_motion=motion)
+        page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
+        page.locator('[data-id="flow-play"]').dispatch_event("click")
+        page.clock.run_for(1900 * 2 + 1000)
+        assert page.locator('.flow .word[opacity="1"]').count() == 3
+        assert page.locator(".flow .flying").count() == flying
+        page.locator('[data-id="flow-play"]').dispatch_event("click")
+        assert page.locator('.flow .word[opacity="1"]').count() == len(trace.target_ids)
+
 
 def test_the_short_route_on_a_phone_follows_the_word_that_was_chosen(new_tab, server):
     page = new_tab((390, 844))

@@ -68,7 +68,7 @@ export function draw(pen, layout, picture, { open, set, pick }) {
     svg("g", { "pointer-events": "none" }, all.map(({ glow }) => glow), all.map(({ ribbons }) => ribbons), all.map(({ body }) => body)),
     !isFeedClear && feed, clear && veil(pen, layout, clear), isFeedClear && feed,
     bands.map((placed) => [stackName(pen, placed), layerName(pen, placed)]),
-    all.map(({ label }) => label), handles, outcome, layout.legend && legend(picture, layout.legend),
+    all.map(({ label }) => label), handles, all.map(({ name }) => name), outcome, layout.legend && legend(picture, layout.legend),
   );
   element.setAttribute("text-rendering", "geometricPrecision");
   element.setAttribute("viewBox", `0 0 ${width} ${Math.ceil(height)}`);

@@ -5,58 +5,19 @@
 /** @import { Commands, Drawing } from "./drawing.js" */
 /** @import { Lit } from "./lighting.js" */
 import { arithmetic } from "../../ui/browser/arithmetic.js";
-import { button, clamp, html, pressable } from "../../ui/browser/dom.js";
+import { button, html, pressable } from "../../ui/browser/dom.js";
 import { withTerms } from "../../ui/browser/terms.js";
 import { say } from "../../ui/browser/words.js";
-import { draw } from "./drawing.js";
-import { downwards, sideways } from "./layout.js";
+import { bringIntoView, drawnToFit, isGuided } from "./fitting.js";
 import { inWords, light, pinned } from "./lighting.js";
-import { pen } from "./pen.js";
 import { play } from "./play.js";
 import { savers } from "./saving.js";
 import { headChoice, layerChoices, tokenWindow } from "./toolbar.js";
 
-const NARROWEST_SIDEWAYS = 900;
-const HEADER = 60; // Streamlit's
-const ARITHMETIC = 78; // the height kept free for it under an opened box. It may cover the veiled ones.
-
-/** The course explains the marks one by one, and on a phone shows only the part that it speaks of. @param {Flow} data */
-const isGuided = ({ page }) => page !== "flow";
-
-/** @param {Flow} data @param {number} room @param {Commands} commands */
-function drawnDownwards(data, room, commands) {
-  const layout = downwards(data.picture, Math.min(room, 560));
-  const drawing = draw(pen(true), isGuided(data) ? { ...layout, legend: null } : layout, data.picture, commands);
-  if (!isGuided(data) || !drawing.clear) return drawing;
-  const { start, end, box } = drawing.clear;
-  const height = (box.kind === "output" && layout.legend ? layout.legend.y : end + 30) - (start - 30);
-  drawing.element.setAttribute("viewBox", `0 ${start - 30} ${layout.width} ${height}`);
-  drawing.element.setAttribute("height", String(height));
-  return drawing;
-}
-
-/** It is laid out at a width that suits it, and then zoomed to fit. @param {Flow} data @param {HTMLElement} holder @param {Commands} commands */
-function drawnSideways(data, holder, commands) {
-  const [{ picture }, room] = [data, holder.clientWidth];
-  const width = clamp(room, 1260, 1400);
-  const scrolled = holder.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
-  const isOpenAtFoot = picture.bands.at(-1)?.boxes.some(({ name }) => name === picture.opened);
-  const below = innerHeight - Math.min(holder.getBoundingClientRect().top + scrolled, 300) - 6 - (isOpenAtFoot ? ARITHMETIC : 0);
-  const layout = sideways(picture, width, (below * width) / room);
-  const drawing = draw(pen(false), isGuided(data) ? { ...layout, legend: null } : layout, picture, commands);
-  drawing.element.style.cssText = "width: 100%; height: auto";
-  return drawing;
-}
-
-/** @param {Element | null} shape @param {number} covered The height of what lies over the foot of the screen. */
-function bringIntoView(shape, covered) {
-  const { top, bottom } = shape?.getBoundingClientRect() ?? new DOMRect();
-  if (top < HEADER || bottom > innerHeight - covered) shape?.scrollIntoView({ block: "center" });
-}
-
 /** @type {View<Flow>} */
 export function flow(root, _, app) {
-  const [bar, caption, holder, working] = [html("div", { class: "tools" }), html("p", { class: "caption", "aria-live": "polite" }), html("div", { class: "holder" }), html("div", { class: "working" })];
+  const [bar, holder, working] = ["tools", "holder", "working"].map((name) => html("div", { class: name }));
+  const caption = html("p", { class: "caption", "aria-live": "polite" });
   const playButton = button("flow-play", "", () => (stopPlaying ? rest() : start()), { class: "primary" });
   root.append(html("div", { class: "flow", onkeydown }, html("div", { class: "above" }, playButton, bar, caption), holder, working));
   /** @type {Flow} */
@@ -135,10 +96,10 @@ export function flow(root, _, app) {
     caption.classList.toggle("to-try", isGuided(data));
     playButton.textContent = say("flow_play");
     bar.replaceChildren(...[controls(), picture.bands.map((band) => tokenWindow(band, app.set))].flat(2).filter(Boolean));
-    drawing = holder.clientWidth < NARROWEST_SIDEWAYS ? drawnDownwards(data, holder.clientWidth, commands) : drawnSideways(data, holder, commands);
-    drawing.lanes.forEach((lanes, band) => lanes.forEach(({ label, word }, lane) => {
+    drawing = drawnToFit(data, holder, commands);
+    drawing.lanes.forEach((lanes, band) => lanes.forEach(({ label, name, word }, lane) => {
       makePointable(label, { band, lane }, true);
-      if (word) makePointable(word, { band, lane }, false);
+      for (const each of [name, word]) if (each) makePointable(each, { band, lane }, false);
     }));
     rest();
     holder.replaceChildren(drawing.element);

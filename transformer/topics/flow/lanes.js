@@ -3,7 +3,7 @@
 /** @import { Guess } from "../../ui/browser/types" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Grid } from "./cells.js" */
-/** @import { PlacedBand } from "./layout.js" */
+/** @import { PlacedBand, PlacedBox } from "./layout.js" */
 import { svg, textWidth } from "../../ui/browser/dom.js";
 import { WEIGHT, printed } from "../../ui/browser/numbers.js";
 import { rowOfCells, sourcePitch } from "./cells.js";
@@ -13,7 +13,7 @@ import { cable, ribbonsInto } from "./ribbons.js";
 const YELLOW = "rgb(250,190,0)";
 export const PURPLE = `rgb(${WEIGHT})`;
 
-/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, cable: SVGElement, label: SVGElement, tint: SVGElement, badge: SVGElement, word: SVGElement | null }} Lane */
+/** @typedef {{ glow: SVGElement, body: SVGElement, ribbons: SVGElement, cable: SVGElement, label: SVGElement, tint: SVGElement, badge: SVGElement, name: SVGElement | null, word: SVGElement | null }} Lane */
 
 /** A token's label, turned if its lane is too narrow for it. @param {Pen} pen @param {string} label @param {number} start @param {number} length @param {number} across @param {number} pitch */
 export function tokenText(pen, label, start, length, across, pitch, attributes = {}) {
@@ -47,29 +47,44 @@ function guessed(pen, { labels, probabilities, taken, is_given: isGiven }, start
   );
 }
 
+/** The ⊕ where the residual path joins a lane. @param {Pen} pen @param {number} along @param {number} across @param {number} radius */
+function plus(pen, along, across, radius) {
+  const cross = `M${pen.xy(along - 3, across)}L${pen.xy(along + 3, across)}M${pen.xy(along, across - 3)}L${pen.xy(along, across + 3)}`;
+  const ring = { rx: radius, fill: "var(--page)", stroke: "currentColor", "stroke-opacity": 0.62 };
+  return [pen.rect(along - radius, across - radius, 2 * radius, 2 * radius, ring), pen.stroke(cross, "currentColor", 1.1)];
+}
+
+/** What a lane has in a box besides its numbers: signs, the line of its query, its name. @param {Pen} pen @param {PlacedBand} placed @param {PlacedBox} placedBox @param {number} at */
+function marks(pen, { band, pitch, laneAt }, { box, isOpen, contents }, at) {
+  const across = laneAt(at);
+  return contents.map((content, place) => {
+    const [{ type, start, length }, before] = [content, contents[place - 1]];
+    if (content.type === "strips" && content.strips.sign && !(pen.downwards && isOpen)) {
+      return pen.text((before.start + before.length + start) / 2, across, content.strips.sign, { "font-size": 11 });
+    }
+    if (type === "cables" && !isOpen && !pen.downwards) {
+      return pen.stroke(`M${pen.xy(start - 8, across)}L${pen.xy(contents[2].start, across)}`, "var(--q)", 1, { "stroke-opacity": 0.5 });
+    }
+    if (type === "labels" && box.kind === "memory") return tokenText(pen, band.tokens[at], start, length, across, pitch);
+    return type === "plus" && !box.is_off && plus(pen, start + length / 2, across, Math.min(pitch / 2 - 1.5, 6));
+  });
+}
+
+/** An encoder's lane goes on into the decoder. Opened cross-attention names it there. @param {Pen} pen @param {PlacedBand} placed @param {PlacedBand | undefined} reader @param {number} at */
+function feed(pen, placed, reader, at) {
+  if (!reader?.fed) return null;
+  const [asKey, pitch] = [reader.fed.contents.find(({ type }) => type === "labels"), sourcePitch(reader, placed)];
+  return [
+    cable(pen, placed, reader, reader.fed, at),
+    asKey && tokenText(pen, placed.band.tokens[at], asKey.start, asKey.length, reader.lanesTop + (at + 0.5) * pitch, pitch + 2),
+  ];
+}
+
 /** @param {Pen} pen @param {PlacedBand} placed @param {PlacedBand[]} bands @param {Grid[]} grids Those whose rows are this band's. @param {Guess | undefined} guess @param {number} at @returns {Lane} */
 export function lane(pen, placed, bands, grids, guess, at) {
   const { band, tokens, boxes, pitch, end } = placed;
   const [across, label, breadth] = [placed.laneAt(at), band.tokens[at], Math.min(pitch - 2, pen.downwards ? 40 : 22)];
-  const marks = boxes.flatMap(({ box, isOpen, contents }) => contents.map((content, place) => {
-    const [{ start, length }, before] = [content, contents[place - 1]];
-    if (content.type === "strips") return content.strips.sign && !(pen.downwards && isOpen) && pen.text((before.start + before.length + start) / 2, across, content.strips.sign, { "font-size": 11 });
-    if (content.type === "cables" && !isOpen && !pen.downwards) return pen.stroke(`M${pen.xy(start - 8, across)}L${pen.xy(contents[2].start, across)}`, "var(--q)", 1, { "stroke-opacity": 0.5 });
-    if (content.type === "names" || (content.type === "labels" && box.kind === "memory")) return tokenText(pen, label, start, length, across, pitch);
-    if (content.type !== "plus") return null;
-    const [middle, radius] = [start + length / 2, Math.min(pitch / 2 - 1.5, 6)];
-    const cross = `M${pen.xy(middle - 3, across)}L${pen.xy(middle + 3, across)}M${pen.xy(middle, across - 3)}L${pen.xy(middle, across + 3)}`;
-    return !box.is_off && [pen.rect(middle - radius, across - radius, 2 * radius, 2 * radius, { rx: radius, fill: "var(--page)", stroke: "currentColor", "stroke-opacity": 0.62 }), pen.stroke(cross, "currentColor", 1.1)];
-  }));
-
-  const reader = bands.find((each) => each.fed && each !== placed);
-  const asKey = reader?.fed?.contents.find(({ type }) => type === "labels");
-  const keyPitch = reader ? sourcePitch(reader, placed) : 0;
-  const feed = reader?.fed && [
-    cable(pen, placed, reader, reader.fed, at),
-    asKey && tokenText(pen, label, asKey.start, asKey.length, reader.lanesTop + (at + 0.5) * keyPitch, keyPitch + 2),
-  ];
-  const last = boxes.at(-1)?.contents.at(-1);
+  const [last, named] = [boxes.at(-1)?.contents.at(-1), boxes.flatMap(({ contents }) => contents).find(({ type }) => type === "names")];
   const pill = (/** @type {object} */ look) => pen.rect(tokens.start, across - breadth / 2, tokens.length, breadth, { rx: 6, ...look });
   const badge = pill({ fill: YELLOW, "fill-opacity": 0.55, opacity: 0 }); // unlike the glow, it lies over the veil
   const tint = pill({ fill: PURPLE, "fill-opacity": 0 });
@@ -77,9 +92,10 @@ export function lane(pen, placed, bands, grids, guess, at) {
     tint, badge,
     glow: pen.rect(tokens.start - 3, across - pitch / 2, end - tokens.start + 6, pitch, { rx: 6, fill: YELLOW, "fill-opacity": 0.22, stroke: YELLOW, opacity: 0 }),
     ribbons: svg("g", { class: "ribbons" }, boxes.map((each) => ribbonsInto(pen, placed, each, each.box.attention?.is_cross ? bands[0] : placed, at))),
-    body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), marks),
-    cable: svg("g", { class: "cable" }, feed),
+    body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), boxes.map((each) => marks(pen, placed, each, at))),
+    cable: svg("g", { class: "cable" }, feed(pen, placed, bands.find((each) => each !== placed), at)),
     label: svg("g", { class: "label" }, pill({ fill: GREY, "fill-opacity": 0.13 }), tint, badge, tokenText(pen, label, tokens.start, tokens.length, across, pitch, { "font-weight": 650 })),
+    name: named ? svg("g", { class: "name" }, pen.rect(named.start, across - pitch / 2, named.length, pitch, { fill: "transparent" }), tokenText(pen, label, named.start, named.length, across, pitch, { "font-weight": 650 })) : null,
     word: guess && last ? guessed(pen, guess, last.start, last.length, placed, across) : null,
   };
 }

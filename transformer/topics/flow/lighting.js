@@ -36,15 +36,19 @@ function reader({ bands: [source, target], guesses }, { band, lane }) {
 
 /** @param {Picture} picture @param {Lit} lit */
 export function inWords(picture, lit) {
+  let isPartial = false;
+  const leadsTo = picture.guesses[lit.lane];
   const sentences = reading(picture, lit).map(({ title, from, weights }) => {
     const [{ tokens, total }, most] = [picture.bands[from], Math.max(...weights)];
     const values = { title, query: picture.bands[lit.band].tokens[lit.lane], key: tokens[weights.indexOf(most)], weight: printed(most) };
-    return most > 0 ? say(tokens.length < total ? "flow_reads_shown" : "flow_reads", values) : "";
+    const words = from === lit.band || !leadsTo ? say("flow_reads", values) : say("flow_reads_for", { ...values, next: leadsTo.labels[leadsTo.taken] });
+    isPartial ||= tokens.length < total;
+    return most > 0 ? words : "";
   });
   const found = reader(picture, lit);
   const guess = found && picture.guesses[found.lane];
   if (guess) sentences.push(say("flow_read_by", { next: guess.labels[guess.taken], weight: printed(found.weight) }));
-  return sentences.join(" ");
+  return [isPartial ? say("flow_of_those_shown") : "", ...sentences].join(" ").trim();
 }
 
 /**
@@ -57,7 +61,7 @@ export function inWords(picture, lit) {
 /** @param {Drawing} drawing @param {Picture} picture @param {Lit | null} lit @param {Look} [look] */
 export function light({ element, lanes, showGuesses }, picture, lit, { dimmed = 0.3, only = null, hidesLater = false } = {}) {
   const read = lit ? reading(picture, lit).filter(({ name }) => (only ?? name) === name) : [];
-  lanes.forEach((band, place) => band.forEach(({ glow, body, ribbons, cable, label, tint, badge, word }, at) => {
+  lanes.forEach((band, place) => band.forEach(({ glow, body, ribbons, cable, label, tint, badge, name, word }, at) => {
     const isLit = lit?.band === place && lit.lane === at;
     const weights = read.find(({ from }) => from === place)?.weights;
     const isHidden = hidesLater && lit?.band === place && at > lit.lane;
@@ -67,7 +71,7 @@ export function light({ element, lanes, showGuesses }, picture, lit, { dimmed = 
     body.setAttribute("opacity", String(isHidden ? 0 : dimmed + (1 - dimmed) * share));
     ribbons.setAttribute("opacity", String(isHidden ? 0 : read.length > 0 && lit?.band === place && !isLit ? FADED : 1));
     cable.setAttribute("stroke-opacity", String(0.32 + 0.5 * (isLit ? 1 : lit?.band === place ? 0 : (weights?.[at] ?? 0))));
-    for (const each of [label, word]) each?.setAttribute("opacity", String(Number(!isHidden)));
+    for (const each of [label, name, word]) each?.setAttribute("opacity", String(Number(!isHidden)));
   }));
   // An encoder's token goes on through cross-attention, to the lanes that read it.
   const source = only === null && lit?.band === 0 ? String(lit.lane) : null;

@@ -85,8 +85,8 @@ def _featured(context: PageContext, place: Place, guesses: list[Guess]) -> int:
     ids = (trace.target_ids or trace.source_ids)[lanes.start : lanes.stop][: len(guesses)]
     if context.model.vocabulary.mask in ids:
         return ids.index(context.model.vocabulary.mask)
-    doubts = [(each.is_given, each.probabilities[each.taken]) for each in guesses[:-1]]
-    return doubts.index(min(doubts)) if doubts else 0
+    inner = range(1, len(guesses) - 1)  # the first and the last only begin and end the text
+    return min(inner, key=lambda at: (guesses[at].is_given, guesses[at].probabilities[guesses[at].taken]), default=0)
 
 
 def _learned(context: PageContext, cell: Cell) -> list[str]:
