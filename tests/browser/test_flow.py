@@ -48,6 +48,10 @@ def test_from_the_whole_picture_to_one_number_and_back(visit, model):
         assert "var(" not in content
         assert size in (None, root.get("width"))
 
+    click(page, ".flow .operand")
+    assert shown_value(page) == pytest.approx(trace["decoder.1.cross_attention.masked"][0, 3, 6, 6].item(), abs=1e-3)
+    page.go_back()
+    settle(page)
     for boxes_open in (1, 0):
         page.go_back()
         settle(page)
@@ -64,6 +68,13 @@ def test_from_the_whole_picture_to_one_number_and_back(visit, model):
         assert page.locator(".flow .flying").count() == flying
         page.locator('[data-id="flow-play"]').dispatch_event("click")
         assert page.locator('.flow .word[opacity="1"]').count() == len(trace.target_ids)
+
+    page.clock.resume()
+    page.locator('[data-id="guess-0"]').dispatch_event("click")
+    settle(page)
+    click(page, ".flow .operand")
+    page.locator(".flow .operand[title*=weight]").first.click()
+    page.wait_for_url("**/walkthrough?*")
 
 
 def test_the_short_route_on_a_phone_follows_the_word_that_was_chosen(new_tab, server):

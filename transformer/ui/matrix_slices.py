@@ -6,6 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from transformer.analysis.activations import most_active
 from transformer.catalogue import phrase
 from transformer.text.vocabulary import Vocabulary
 from transformer.trace.address import Address
@@ -105,11 +106,7 @@ class MatrixSlices:
         values = self.trace[address.beside("activation").name][0].nan_to_num()
         if values.shape[-1] <= WINDOW:
             return {}
-        by_rank = values.topk(MOST_ACTIVE).indices.T.flatten().tolist()  # every token's first, then its second…
-        shown = list(dict.fromkeys(by_rank))[:MOST_ACTIVE]
-        if (selected := self.selected.get(letter, shown[0])) not in shown:
-            shown[-1] = selected
-        return {letter: sorted(shown)}
+        return {letter: most_active(values, MOST_ACTIVE, self.selected.get(letter))}
 
     def _panel(
         self,

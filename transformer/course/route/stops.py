@@ -71,7 +71,7 @@ def quoted(context: PageContext, place: Place, word: Word) -> dict[str, object]:
         "word": source[word.source],
         "key": source[key],
         "query": target[word.target],
-        "next": transcript.following.labels[word.target],
+        "next": transcript.following_labels[word.target],
     }
     norm = {role: trace[f"{layer}.self_attention.norm.{role}"][0] for role in ("mean", "variance")}
     return {

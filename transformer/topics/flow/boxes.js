@@ -6,6 +6,7 @@ import { pressable, range, svg, textWidth } from "../../ui/browser/dom.js";
 import { say } from "../../ui/browser/words.js";
 import { GREY, fitted } from "./pen.js";
 
+/** @type {Record<string, string>} By the kind of box. */
 const TINTS = { input: GREY, attention: "rgb(112,76,230)", feed_forward: "rgb(20,160,190)", residual: "rgb(214,178,20)", norm: "rgb(214,178,20)", memory: "var(--k)", output: GREY };
 const MOST_STACKED = 3;
 

@@ -4,7 +4,8 @@ import math
 
 from torch import Tensor
 
-from transformer.topics.flow.parts_math import Part, colour_limit, most_active, operands, window
+from transformer.analysis.activations import most_active
+from transformer.topics.flow.parts_math import Part, colour_limit, operands, window
 from transformer.topics.flow.place import Place, shown_head
 from transformer.topics.flow.protocol import Box, BoxAttention, Guess, HeadWeights, Strips
 from transformer.trace.address import Address
@@ -14,6 +15,7 @@ from transformer.ui.panel import packed
 
 FEATURES, OF_A_HEAD, OF_A_WIDE_LAYER = 12, 8, 24  # shown of each vector
 MOST_MAPS = 4
+IN_SCALE, OF_AN_ACTIVATION_IN_SCALE = 0.98, 0.5  # the share of a step's values that its colours tell apart
 
 NORMS = {"layer": "LayerNorm", "batch": "BatchNorm", "rms": "RMSNorm"}
 ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiLU", "tanh": "tanh"}
@@ -43,8 +45,6 @@ class Boxes:
             limit = max((each.limit for each in strips), default=1)
             for at, each in enumerate(strips):
                 each.limit, each.sign = limit, "" if at == 0 else "=" if each is strips[-1] else "+"
-        elif part.kind == "feed_forward" and is_open:  # so a number that the activation lets through keeps its colour
-            strips[0].limit = strips[1].limit = min(strips[0].limit, strips[1].limit)
         title, note = self.title(part, steps, is_open), ""
         is_off = self.is_off(part, steps, head)
         if attention:
@@ -87,6 +87,7 @@ class Boxes:
             values = values[:, features]
         is_result = address.norm if part.kind == "norm" else address.role == "residual"
         is_operand = part.kind in ("norm", "residual") and not (address.sublayer == part.sublayer and is_result)
+        limit = colour_limit(values, OF_AN_ACTIVATION_IN_SCALE if address.role == "activation" else IN_SCALE)
         return Strips(
             step=name,
             symbol=naming.symbol(address, as_operand=is_operand),
@@ -97,7 +98,7 @@ class Boxes:
             rows="source" if is_source else "shared" if is_shared else "lanes",
             features=features,
             extent=extent if is_open else "",
-            limit=colour_limit(values) * (1 + is_shared),  # a shared row fills its whole column, so it is paler
+            limit=limit * (1 + is_shared),  # a shared row fills its whole column, so it is paler
             head=own_head,
             own_features=taken,
         )
@@ -109,7 +110,7 @@ class Boxes:
         picked = cell.at[-1] if cell and is_alike else None
         if part.kind == "feed_forward" and address.role != "output" and total > OF_A_WIDE_LAYER:
             lanes, widest = self.place.lanes[part.stack], steps[-2].name  # what the last linear layer reads
-            chosen = most_active(self.trace[widest][0, lanes.start : lanes.stop], OF_A_WIDE_LAYER, picked)
+            chosen = most_active(self.trace[widest][0, lanes.start : lanes.stop].abs(), OF_A_WIDE_LAYER, picked)
             return chosen, say("flow.most_active", count=len(chosen), total=total)
         is_of_a_head = "head" in self.trace.axes(address.name)
         shown = window(total, OF_A_HEAD if is_of_a_head else FEATURES, picked or 0)

@@ -1,6 +1,7 @@
 // The whole model in one picture. See section.py for its data. Pointing and Play ask nothing of the server.
 // @ts-check
 /** @import { Changes, Flow } from "../../ui/browser/types" */
+/** @import { OnClick } from "../../ui/browser/arithmetic.js" */
 /** @import { View } from "../../ui/browser/pictures.js" */
 /** @import { Commands, Drawing } from "./drawing.js" */
 /** @import { Lit } from "./lighting.js" */
@@ -74,11 +75,11 @@ export function flow(root, _, app) {
   }
 
   /** An operand that is a step opens in the picture; a learned number opens in the walkthrough.
-   * @param {{ name?: string, index?: number[], leads?: Changes }} pressed */
-  function follow({ name, index = [], leads }) {
-    if (!name) app.set({ whole: data.working.whole ? null : "on" });
-    else if (data.learned.includes(name)) app.go("walkthrough", { ...leads, step: name, cell: index.join(",") });
-    else open({ why: [name, ...index].join(",") });
+   * @type {OnClick} */
+  function follow(action, leads) {
+    if (action.do === "toggle_whole") return app.set({ whole: data.working.whole ? null : "on" });
+    const { name, index } = action;
+    return data.learned.includes(name) ? app.go("walkthrough", { ...leads, step: name, cell: index.join(",") }) : open({ why: [name, ...index].join(",") });
   }
 
   /** In the course, only those that suit the box in the spotlight. */

@@ -59,21 +59,10 @@ def window(count: int, size: int, inside: int) -> range:
     return range(start, min(start + size, count))
 
 
-def most_active(activations: Tensor, count: int, needed: int | None) -> list[int]:
-    """Features of [token, feature], in order. After a ReLU nearly all are 0, so the first few would show nothing.
-
-    Each is judged against the largest of its own token, so that every token has some of them.
-    """
-    sizes = activations.abs()
-    shares = (sizes / sizes.amax(dim=1, keepdim=True)).nan_to_num().amax(dim=0)
-    chosen: list[int] = shares.argsort(descending=True, stable=True)[:count].tolist()
-    return sorted(chosen if needed is None or needed in chosen else [*chosen[:-1], needed])
-
-
-def colour_limit(values: Tensor) -> float:
-    """The largest fiftieth share the strongest colour, or else one outlier would leave all the rest pale."""
+def colour_limit(values: Tensor, share: float) -> float:
+    """The size that this share of the values stay within, zeros aside. One outlier would leave all the rest pale."""
     sizes = values[values != 0].abs().float()
-    return float(sizes.quantile(0.98, interpolation="higher")) if len(sizes) else 1
+    return float(sizes.quantile(share, interpolation="higher")) if len(sizes) else 1
 
 
 class Candidate(NamedTuple):

@@ -72,7 +72,9 @@ export function cable(pen, source, placed, fed, key) {
   const isDirect = !pen.downwards && fed.start >= source.end - 1;
   const gauge = Math.min((0.66 * part(fed, "cables").length) / count, 9);
   /** @type {Point[]} */
-  const [corners, ending] = [isDirect ? [[turn, lane]] : detour(pen, source, turn, key), fed.isOpen ? [[turn, row], [part(fed, "labels").start + 3, row]] : [[turn, socket]]];
+  const corners = isDirect ? [[turn, lane]] : detour(pen, source, turn, key);
+  /** @type {Point[]} */
+  const ending = fed.isOpen ? [[turn, row], [part(fed, "labels").start + 3, row]] : [[turn, socket]];
   const sweep = `M${pen.xy(from, lane)}C${pen.xy(from + 0.75 * (turn - from), lane)} ${pen.xy(turn, lane + 0.25 * (socket - lane))} ${pen.xy(turn, socket)}`;
   const isSweep = isDirect && !fed.isOpen;
   const wire = pen.stroke(isSweep ? sweep : pen.route([[from, lane], ...corners, ...ending], 14), "var(--k)", isSweep ? gauge : 1.7);
