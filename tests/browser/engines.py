@@ -136,8 +136,6 @@ def firefox():
         tab = {"context": send("browsingContext.create", type="tab")["context"]}
         yield Engine(
             lambda url: send("browsingContext.navigate", **tab, url=url, wait="complete"),
-            lambda expression: send("script.evaluate", target=tab, expression=expression, awaitPromise=True)["result"][
-                "value"
-            ],
+            lambda code: send("script.evaluate", target=tab, expression=code, awaitPromise=True)["result"]["value"],
             lambda actions: send("input.performActions", **tab, actions=actions),
         )
