@@ -73,7 +73,7 @@ def click(page: Page, turn: int) -> float:
 
 
 def edit_cell(page: Page, turn: int) -> float:
-    cell = page.locator('[data-id="input-1-0"]')
+    cell = page.locator('[data-id="input-1-1"]')
     cell.fill(str(20 + turn))
     return timed(page, lambda: cell.press("Enter"), changed(page, text_of(".arithmetic .lines")))
 
