@@ -142,6 +142,8 @@ def test_tokens_label_only_the_axes_that_are_surely_theirs(translator):
     assert axes(tokens=torch.arange(5, 13).view(2, 4))[0] == "55"
     rows = screen(translator, part="norms", tokens=SOURCE)["panels"]["panels"][0]["rows"]["labels"]
     assert rows[1::4] == ["0 · 猫", "1 · 1"]
+    tokens_last = watched(nn.BatchNorm1d(6), torch.randn(2, 6, 4))
+    assert screen(tokens_last, tokens=SOURCE)["panels"]["panels"][0]["rows"]["labels"][1] == "0 · 猫"
 
 
 def test_heads_that_are_modules_are_joined_and_a_second_pass_is_no_layer():

@@ -96,5 +96,6 @@ def _opened_head(block: Attention, language: str) -> str:
         title.append(phrase("browser.weights_of", language, query=kind.queries[chosen.token]))
         on_patches = weights[chosen.token, -image.rows * image.columns :].view(image.rows, image.columns)
         return still_overlay(on_patches, image.url, " · ".join(title))
-    rows, columns = (phrase("browser.query", language), kind.queries), (phrase("browser.key", language), kind.keys)
+    rows = phrase("browser.query", language), [each.label for each in kind.tokens[0].rows]
+    columns = phrase("browser.key", language), kind.keys
     return still_matrix(weights, rows, columns, " · ".join(title), are_weights=True)

@@ -12,7 +12,8 @@ const STYLE = `
   font-family: system-ui, sans-serif; outline: none; padding: 3px; isolation: isolate; contain: inline-size; color-scheme: light;
 }
 .jp-Cell:not(.jp-mod-outputsScrolled) [class*="jp-OutputArea"]:has(.glass-notebook) { overflow: visible; } /* so the arithmetic can stay in sight */
-.glass-notebook .digits { font-size-adjust: ch-width 0.5; } /* as narrow as in the app's own font */
+.glass-notebook * { box-sizing: border-box; }
+.glass-notebook :is(.digits, svg:lang(en)) { font-size-adjust: ch-width 0.5; } /* as narrow as in the app's own font */
 :is([data-jp-theme-light="false"], .vscode-dark, html[theme="dark"]) .glass-notebook { color-scheme: dark; }`;
 
 /** The notebook still saves, and Shift+Enter still runs the cell. @param {KeyboardEvent} event */

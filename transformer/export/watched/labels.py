@@ -42,7 +42,7 @@ class Labels:
         self.batches = {len(each.weights) for each in seen.attention} or {len(each.input) for each in seen.norms}
         axes = set(_axes(seen))
         self.in_doubt = {length for length, side in axes if side == "source" and (length, "target") in axes}
-        lengths = {length for length, _ in axes} or {size for norm in seen.norms for size in norm.input.shape[:-1]}
+        lengths = {length for length, _ in axes} or {size for norm in seen.norms for size in norm.input.shape}
         for each in (each for examples in self.tokens.values() for each in examples.values()):
             if len(each) not in lengths:
                 raise InputError("watched_tokens", count=len(each), lengths=_listed(lengths))
