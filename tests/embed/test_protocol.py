@@ -13,7 +13,7 @@ from benchmarks.harness import ROOT
 from tests.screens import Screen
 from transformer.embed import requests
 from transformer.embed.result_cache import size_of
-from transformer.embed.show import view_of
+from transformer.embed.show_arguments import view_of
 from transformer.ui.protocol import Action, Credit
 
 TEXTS = ["", "x", "cross", "weights", "logits", "embedding.weight", "batch.mean", "input", "1\t2\n3", "next_word", "3"]

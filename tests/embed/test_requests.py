@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 import transformer
 from benchmarks.harness import ROOT
 from transformer.embed import hosting, requests
-from transformer.embed.show import view_of
+from transformer.embed.show_arguments import view_of
 from transformer.embed.view import View
 
 

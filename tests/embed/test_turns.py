@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from transformer.embed import fine_tuned_cache, result_cache, view
-from transformer.embed.show import view_of
+from transformer.embed.show_arguments import view_of
 from transformer.running.run import GradientStep
 
 

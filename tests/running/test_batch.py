@@ -5,7 +5,7 @@ from torch import nn
 import transformer
 from tests.some_models import only
 from transformer import InputError
-from transformer.embed.show import view_of
+from transformer.embed.show_arguments import view_of
 from transformer.running import batches
 
 TEXTS = ["我的老师很喜欢茶。", "Hi!", "The dog didn't go because it was too tired.", "猫来了！", "Go!"]
