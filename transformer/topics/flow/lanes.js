@@ -70,6 +70,14 @@ function marks(pen, { band, pitch, laneAt }, { box, isOpen, contents }, at) {
   });
 }
 
+/** It leaves out the rows of opened cross-attention that belong to the encoder's tokens. @param {Pen} pen @param {PlacedBand} placed @param {number} across */
+function glow(pen, { tokens, end, fed, pitch }, across) {
+  const foreign = fed?.contents.findLast((each) => each.type === "strips" && each.strips.rows === "source");
+  const stretches = fed && foreign ? [[tokens.start - 3, fed.start], [foreign.start + foreign.length + 4, end + 3]] : [[tokens.start - 3, end + 3]];
+  const shapes = stretches.map(([from, to]) => pen.rect(from, across - pitch / 2, to - from, pitch, { rx: 6 }));
+  return svg("g", { fill: YELLOW, "fill-opacity": 0.22, stroke: YELLOW, opacity: 0 }, shapes);
+}
+
 /** An encoder's lane goes on into the decoder. Opened cross-attention names it there. @param {Pen} pen @param {PlacedBand} placed @param {PlacedBand | undefined} reader @param {number} at */
 function feed(pen, placed, reader, at) {
   if (!reader?.fed) return null;
@@ -82,7 +90,7 @@ function feed(pen, placed, reader, at) {
 
 /** @param {Pen} pen @param {PlacedBand} placed @param {PlacedBand[]} bands @param {Grid[]} grids Those whose rows are this band's. @param {Guess | undefined} guess @param {number} at @returns {Lane} */
 export function lane(pen, placed, bands, grids, guess, at) {
-  const { band, tokens, boxes, pitch, end } = placed;
+  const { band, tokens, boxes, pitch } = placed;
   const [across, label, breadth] = [placed.laneAt(at), band.tokens[at], Math.min(pitch - 2, pen.downwards ? 40 : 22)];
   const [last, named] = [boxes.at(-1)?.contents.at(-1), boxes.flatMap(({ contents }) => contents).find(({ type }) => type === "names")];
   const pill = (/** @type {object} */ look) => pen.rect(tokens.start, across - breadth / 2, tokens.length, breadth, { rx: 6, ...look });
@@ -90,7 +98,7 @@ export function lane(pen, placed, bands, grids, guess, at) {
   const tint = pill({ fill: PURPLE, "fill-opacity": 0 });
   return {
     tint, badge,
-    glow: pen.rect(tokens.start - 3, across - pitch / 2, end - tokens.start + 6, pitch, { rx: 6, fill: YELLOW, "fill-opacity": 0.22, stroke: YELLOW, opacity: 0 }),
+    glow: glow(pen, placed, across),
     ribbons: svg("g", { class: "ribbons" }, boxes.map((each) => ribbonsInto(pen, placed, each, each.box.attention?.is_cross ? bands[0] : placed, at))),
     body: svg("g", {}, line(pen, placed, across), rowOfCells(pen, grids, at), boxes.map((each) => marks(pen, placed, each, at))),
     cable: svg("g", { class: "cable" }, feed(pen, placed, bands.find((each) => each !== placed), at)),
