@@ -78,7 +78,7 @@ def test_menus_close_on_escape_and_on_a_click_elsewhere(visit):
         "figure .download summary",
         ".heading summary",
         '[data-key="own"] button',
-        '[data-id="more"]',
+        '[data-key="share"] button',
         ".stage dfn",
     ):
         for close in (lambda: page.keyboard.press("Escape"), lambda: click_cell(page, 6, 0)):

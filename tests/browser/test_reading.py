@@ -73,7 +73,7 @@ def test_small_screens(new_tab, server, trace, size):
         assert step_of(page) == f"encoder.0.self_attention.{role}"
         matrices = page.locator('svg:not([data-name$="bias"]) .surface')
         assert min(each.bounding_box()["height"] for each in matrices.all()) > 80, role
-        assert page.locator(".glass").evaluate("each => each.scrollWidth <= each.clientWidth + 8"), role
+        assert page.locator(".glass").last.evaluate("each => each.scrollWidth <= each.clientWidth + 8"), role
         if role in ("weights", "output"):
             surface = page.locator("svg.result .surface")
             surface.evaluate("each => each.scrollIntoView({ block: 'center' })")

@@ -15,7 +15,8 @@ SCORES = "encoder.0.self_attention.scores"
 
 
 def wait_for_step(page, name):
-    page.wait_for_selector(f'#glass[aria-busy=false] [data-step="{name}"]')
+    page.wait_for_selector(f'[data-step="{name}"]')
+    settle(page)
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
