@@ -103,6 +103,7 @@ class Report:
         labels = [
             {"text": self._label(*made), "x": 0, "xref": "paper", "xanchor": "left", "align": "left", "y": row - 0.12}
             | {"yanchor": "bottom", "showarrow": False, "font": {"size": 13}}
+            | {"captureevents": True}  # or no click would reach the link
             for row, (made, _) in enumerate(ranked)
         ]
         scale = {"range": [0, 1.1 * max(counts)], "dtick": 1 if max(counts) < 8 else None, "side": "top"}
