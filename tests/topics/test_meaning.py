@@ -25,7 +25,7 @@ def test_every_picture_of_token_vectors_has_a_reading_that_adds_up(any_model, mo
     for name in (name for name in names if not trace.address(name).layer):
         screen = Screen("walkthrough", **link, step=name)
         entry = screen["walkthrough"]["scene"]["reading"]["entries"][0]
-        assert shown_value(screen.then({"to": "walkthrough"} | entry["action"])) == pytest.approx(
+        assert shown_value(screen.then(entry["action"] | {"to": "walkthrough"})) == pytest.approx(
             entry["value"], abs=2e-3
         )
 
@@ -60,7 +60,7 @@ def test_the_tour_opens_on_heads_that_show_the_point_and_offers_one_that_stares(
         for each, offer in zip(scenes.values(), offers, strict=True)
         if offer and "head" in offer[0]["action"]
     )
-    scene = screen.then({"to": "walkthrough"} | offer["action"])["walkthrough"]["scene"]
+    scene = screen.then(offer["action"] | {"to": "walkthrough"})["walkthrough"]["scene"]
     assert f"{values_of(scene['panels'][-1])[:, -1].mean():.2f} of its weight on </s>" in scene["reading"]["text"]
 
 

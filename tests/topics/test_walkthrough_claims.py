@@ -134,7 +134,7 @@ def test_a_running_statistic_is_not_said_to_follow_the_loss():
 )
 @pytest.mark.parametrize("step", ["encoder.embedding", "encoder.1.self_attention.k", WEIGHTS])
 def test_the_address_holds_what_is_on_screen(step, actions):
-    here = Screen("walkthrough", *({"to": "walkthrough"} | each for each in actions), step=step)
+    here = Screen("walkthrough", *(each | {"to": "walkthrough"} for each in actions), step=step)
     elsewhere = Screen("walkthrough", **{name: value for name, value in here.link.items() if name[0] != "_"})
     assert elsewhere["walkthrough"] == here["walkthrough"]
 

@@ -16,7 +16,7 @@ from transformer.ui.protocol import Credit
 
 # In operands read, and not in seconds, so that a sentence always gives the same file.
 MOST_WORK = 5_000_000
-WORK_FOR_EXTRAS = 1_000_000
+WORK_FOR_EXTRAS = 1_700_000
 
 
 class StoredTour:
@@ -44,7 +44,7 @@ class StoredTour:
             for stop in with_heads
             if stop.stops()[stop.place.step] == "tour.k"
         )
-        self.add_cells(each for each in at_stops if each.work_of_cells < WORK_FOR_EXTRAS / 6)
+        self.add_cells(each for each in at_stops if each.work_of_cells < WORK_FOR_EXTRAS / 3)
         self.add_while_affordable(
             after(stop, ChooseHead(layer, head))
             for stop in with_heads
