@@ -36,7 +36,10 @@ WORK_OF_A_SCREEN = 3000
 NOTATIONS = (False, True)  # whether tokens are in columns
 
 # What to try at the stops whose usual suggestion needs the app.
-OTHER_ATTEMPTS = {f"tour.{stop}": f"offline_tour.try_{stop}" for stop in ("tokens", "decoder_tokens", "next_word")}
+OTHER_ATTEMPTS = {
+    f"tour.{stop}": f"offline_tour.try_{stop}"
+    for stop in ("tokens", "feed_forward_output", "decoder_tokens", "next_word")
+}
 
 
 class Spot(NamedTuple):
