@@ -95,7 +95,7 @@ export function residuals(pen, { band, boxes, boxBottom, laneAt }) {
       "g", { class: "residual", opacity: box.is_off ? 0.35 : 0.62 },
       pen.stroke(path, "currentColor", 1.6, { "stroke-dasharray": box.is_off && "2 4" }),
       pen.arrow([to, boxBottom - 2], [0, -1], "currentColor"),
-      range(band.tokens.length).map((lane) => pen.rect(from - 2.5, laneAt(lane) - 2.5, 5, 5, { rx: 2.5, fill: "currentColor" })),
+      pen.stroke(band.tokens.map((_, lane) => `M${pen.xy(from, laneAt(lane))}h0.01`).join(""), "currentColor", 5, { "stroke-linecap": "round" }), // a dot on each lane
     );
     return [wire, pen.onLine((from + to) / 2, around, say(box.is_off ? "flow_residual_off" : "flow_residual"))];
   });

@@ -8,7 +8,7 @@ import { NEGATIVE, POSITIVE, WEIGHT, compact, floatsOf, precise, printed } from 
 import { say } from "../../ui/browser/words.js";
 import { GREY, fitted } from "./pen.js";
 
-const LEVELS = 20;
+const [LEVELS, LEVELS_OF_WEIGHTS] = [10, 20]; // of colour, for each sign
 
 /**
  * A grid of numbers that can be pointed at. Its rows belong to the lanes of `owner`.
@@ -66,10 +66,11 @@ export function rowOfCells(pen, grids, row) {
     const [start, top, cell, thickness] = cellArea(grid, row, 0);
     backing += pen.outline(start, top, grid.length, thickness);
     const showsDigits = (grid.columns === 1 && !grid.isWeights) || (cell >= 22 && thickness >= 14);
+    const levels = grid.isWeights ? LEVELS_OF_WEIGHTS : LEVELS;
     for (const column of range(grid.columns)) {
       const [value, along] = [grid.value(row, column), start + column * cell];
-      const level = Number.isFinite(value) ? Math.round(LEVELS * Math.min(Math.abs(value) / grid.limit, 1)) : 0;
-      const strength = (level / LEVELS) * (grid.columns === 1 && !grid.isWeights ? 0.25 : 1);
+      const level = Number.isFinite(value) ? Math.round(levels * Math.min(Math.abs(value) / grid.limit, 1)) : 0;
+      const strength = (level / levels) * (grid.columns === 1 && !grid.isWeights ? 0.25 : 1);
       const key = `rgb(${grid.isWeights ? WEIGHT : value < 0 ? NEGATIVE : POSITIVE}) ${strength}`;
       if (level) paths.set(key, (paths.get(key) ?? "") + pen.outline(along, top, cell, thickness));
       if (value === -Infinity) masked += `M${pen.xy(along, top + thickness)}L${pen.xy(along + cell, top)}`;

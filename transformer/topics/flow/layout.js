@@ -87,9 +87,13 @@ function lanePitches(picture, room) {
 
 /** The largest scale up to `most` that fits. @param {(scale: number) => boolean} fits @param {number} most */
 function largest(fits, most) {
-  let scale = most;
-  while (scale > 0.4 && !fits(scale)) scale -= 0.02;
-  return scale;
+  if (fits(most)) return most;
+  let [low, high] = [0.4, most];
+  while (high - low > 0.02) {
+    const middle = (low + high) / 2;
+    [low, high] = fits(middle) ? [middle, high] : [low, middle];
+  }
+  return low;
 }
 
 /** Each band along the lanes. If an opened box leaves no room for the two to meet, each takes the whole width.

@@ -8,7 +8,7 @@ export const GREY = "rgb(128,132,146)";
 /** @typedef {ReturnType<typeof pen>} Pen */
 
 /** @param {number} value */
-const short = (value) => +value.toFixed(2);
+const short = (value) => Math.round(value * 100) / 100;
 
 /** The text made smaller, and then shorter, until it fits. @param {string} text @param {number} size @param {number} room @returns {[string, number]} */
 export function fitted(text, size, room) {
