@@ -22,7 +22,7 @@ function part(app, onResize) {
     /** @param {Block[]} blocks @param {string} language */
     draw(blocks, language) {
       const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-id");
-      element.lang = language;
+      if (element.lang !== language) element.lang = language; // even the same value has every style worked out again
       markTheme(element);
       width = element.clientWidth;
       // Some views hold words and colours from when they were built, so a new language or theme starts them afresh.
