@@ -54,7 +54,7 @@ def test_the_tour_opens_on_heads_that_show_the_point_and_offers_one_that_stares(
     finale = screen.then({"to": "walkthrough", "do": "choose_written", "position": 3})["walkthrough"]["scene"]
     assert values_of(finale["panels"][1])[3, 4] > 0.6  # "cat" from 猫
 
-    offers = [each["walkthrough"]["scene"].get("reading", {"entries": []})["entries"][-1:] for each in scenes.values()]
+    offers = [(each["walkthrough"]["scene"]["reading"] or {"entries": []})["entries"][-1:] for each in scenes.values()]
     screen, offer = next(
         (each, offer[0])
         for each, offer in zip(scenes.values(), offers, strict=True)
