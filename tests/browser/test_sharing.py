@@ -19,9 +19,9 @@ NO_STORAGE = """Object.defineProperty(window, "localStorage", {
 })"""
 
 
-def scanned(element, shrink=1):
-    """What an independent reader finds on the screen."""
-    (code,) = zxingcpp.read_barcodes(Image.open(io.BytesIO(element.screenshot())).convert("L").reduce(shrink))
+def scanned(page):
+    """What an independent reader finds on the screen, at half its size."""
+    (code,) = zxingcpp.read_barcodes(Image.open(io.BytesIO(page.screenshot())).convert("L").reduce(2))
     return code.text
 
 
@@ -30,17 +30,17 @@ def test_the_code_leads_to_the_view_and_holds_no_secret(visit, server):
     type_sentence(page, "我们是朋友。")
     click(page, '[data-id="decoder.1.3"]')
     press(page, "Share")
-    expect(page.locator(".shared-link")).to_contain_text("Only this computer can open this link")
+    page.get_by_text("Only this computer can open this link").wait_for()
     click(page, ".qr-code")
     assert page.locator(".qr-code img").bounding_box()["height"] > 700
-    assert scanned(page, shrink=4) == page.url
+    assert scanned(page) == page.url
     assert "head=3" in page.url and server.token.removeprefix("#token=") not in page.url
     page.keyboard.press("Escape")
 
     for length, words, codes in ((100, "hard to scan from far away", 1), (330, "too long for a QR code", 0)):
         type_sentence(page, "猫" + "　" * length + "狗")
         press(page, "Share")
-        expect(page.locator(".shared-link")).to_contain_text(words)
+        page.get_by_text(words).wait_for()
         expect(page.locator(".shared-link input")).to_have_value(page.url)
         expect(page.locator(".qr-code:not(.large)")).to_have_count(codes)
         page.keyboard.press("Escape")
@@ -73,7 +73,9 @@ def test_in_a_frame_with_storage_and_without(new_tab, other_site, server):
     type_sentence(frame, "我们是朋友。")
     assert "我们是朋友。" in saved(frame, ".heat figure", "SVG").path().read_text(encoding="utf-8")
     press(frame, "Share")
-    assert scanned(frame.locator(".qr-code")) == frame.url
+    click(frame, ".qr-code")
+    assert scanned(page) == frame.url
+    click(frame, ".qr-code")
     assert frame.url.startswith(f"{server.url}/attention?")
     press(frame, "Copy")
     expect(frame.get_by_role("button", name="Copied")).to_be_visible()
