@@ -94,6 +94,8 @@ class GptBlock(Part):
     def forward(self, x):
         batch, length, _ = x.shape
         q, k, v = (each.view(batch, length, HEADS, D).transpose(1, 2) for each in self.qkv(self.norm(x)).chunk(3, -1))
+        if self.bug == "bare split in three":  # Q, K and V each get a third of the tokens
+            q, k, v = self.qkv(self.norm(x)).view(3, batch, HEADS, length, D)
         if self.bug in ("fill of -20", "fill of -1e4"):
             scores = q @ k.mT
             scores *= D**-0.5

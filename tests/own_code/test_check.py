@@ -74,6 +74,20 @@ def test_one_tensor_as_query_key_and_value():
     assert kinds(transformer.check(module, x, x, x, causal=0).faults) == ["sees_future"]
 
 
+@pytest.mark.parametrize("seed", [0, 1, 42])
+def test_a_norm_hides_no_change_to_an_input_drawn_with_a_common_seed(seed):
+    torch.manual_seed(seed)
+    x = torch.randn(2, 5, WIDTH)
+    layer = nn.TransformerEncoderLayer(WIDTH, 4, 16, norm_first=True)  # batch_first is left out
+    assert kinds(transformer.check(layer, x).faults) == ["mixes_batch"]
+
+
+@pytest.mark.parametrize("batch", [1, 2])
+def test_a_bare_split_of_one_projection_is_named_in_a_small_batch(batch):
+    report = transformer.check(example(Gpt, "bare split in three")[0], SOURCE[:batch])
+    assert (report.faults[0].kind, report.faults[0].where) == ("scrambles_heads", "blocks.0")
+
+
 @dataclass
 class Result:
     loss: torch.Tensor

@@ -43,7 +43,7 @@ def wrong_split(operand: Operand, name: str, head_width: int, place: Place) -> F
     cells = operand.arrange(origins(operand.node))  # [matrix, position, d]
     tokens, features = cells // PER_TOKEN, cells % PER_TOKEN
     positions = cells.shape[1]
-    if not origins.is_sure or len(tokens.unique()) < positions or not varies(features, 2).any():
+    if not origins.is_sure or origins.tokens < positions or not varies(features, 2).any():
         return None
     ordered = cells[..., 0].sort(dim=1).values
     repeats = (ordered.diff(dim=1) != 0) & ((ordered // PER_TOKEN).diff(dim=1) == 0)

@@ -17,6 +17,8 @@ from transformer.own_code.recording.operations import COPIES, MOVES
 
 NOT_TOKENS = re.compile(r"(^|_|\.)(pos|posn|positions?|types?|seg|segments?)(_|\.|$)")
 NOT_VECTORS = re.compile(r"mask|bias")
+# Noise drawn with the same seed as the user's input would only rescale that input, and a norm would undo the change.
+RARE_SEED = 1_706_037_621
 
 
 class Call:
@@ -99,7 +101,7 @@ class Sentences:
 
     def changed(self, where: Tensor) -> dict[Path, Tensor]:
         """The input with other tokens wherever `where`, which is [batch, token], is true."""
-        values, random = self.values, torch.Generator().manual_seed(0)
+        values, random = self.values, torch.Generator().manual_seed(RARE_SEED)
         if self.lookups:
             picks = torch.randint(len(self.choices), values.shape, generator=random)
             first, second = (self.choices[(picks + step) % len(self.choices)].to(values) for step in (0, 1))
