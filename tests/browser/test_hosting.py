@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.harness import APP, serving, settle, type_sentence
 from tests.browser.actions import click, open_page, press
 from tests.browser.proxy import SECRET, UPSTREAM, nginx, with_password
+from transformer.topics.walkthrough.walk import TOUR
 
 GUEST = (*APP, "--no-host-rights")
 UPLOAD = "import streamlit as st\nif file := st.file_uploader('File'): st.text(f'{file.size} bytes')"
@@ -26,7 +27,7 @@ def test_under_a_prefix(visit, stripped):
         assert page.url.startswith(f"{url}/walkthrough?")
         page.reload()
         settle(page)
-        expect(page.locator(".count")).to_have_text("2 / 22")
+        expect(page.locator(".count")).to_have_text(f"2 / {len(TOUR)}")
         press(page, "Share")
         with page.expect_download() as download:
             press(page, "Attention view as one HTML file")
@@ -48,7 +49,7 @@ def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, tmp_path):
             used.process.kill()
             for _ in range(4):
                 page.locator('[data-id="next"]').dispatch_event("click")
-            expect(page.locator(".count")).to_have_text("9 / 22", timeout=60_000)
+            expect(page.locator(".count")).to_have_text(f"9 / {len(TOUR)}", timeout=60_000)
             open_page(page, "For teachers", "More")
             with page.expect_download() as download:
                 page.get_by_test_id("stDownloadButton").first.get_by_role("button").first.click()
