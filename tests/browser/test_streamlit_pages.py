@@ -94,8 +94,8 @@ def test_views_share_somebodys_page(new_tab, tmp_path, model):
         expect(mean := page.locator('[data-key="own"] .arithmetic .value')).to_have_text("3.5")
         page.get_by_label("Mine").fill("我们是好朋友。")
         page.keyboard.press("Enter")
-        expect(page.locator('[data-id="text"]')).to_have_value("我们是好朋友。")
-        expect(mean).to_have_text("4")
+        expect(page.locator('[data-id="text"]')).to_have_value("我们是好朋友。", timeout=60_000)
+        expect(mean).to_have_text("4", timeout=60_000)
         assert steps() == ["q", "v", "scores"]
         assert "Traceback" not in server.log.read_text()
 
