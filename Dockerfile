@@ -18,6 +18,8 @@ USER glass
 WORKDIR /home/glass
 
 ENV STREAMLIT_SERVER_HEADLESS=true STREAMLIT_SERVER_MAX_UPLOAD_SIZE=20
+# These hosts show the app in a frame, where browsers refuse this cookie. No visitor has any rights for it to protect.
+ENV STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION=false
 EXPOSE 7860
 # A host's logs may be public. So no secret link is printed, and no visitor can open folders or download models.
 CMD ["glass-transformer", "--host", "0.0.0.0", "--port", "7860", "--no-host-rights"]

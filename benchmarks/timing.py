@@ -2,11 +2,11 @@
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from statistics import median
 
 
-def race(passes: dict[str, Callable[[], object]], rounds: int = 25, warm_up: int = 2) -> dict[str, float]:
+def race(passes: Mapping[str, Callable[[], object]], rounds: int = 25, warm_up: int = 2) -> dict[str, float]:
     """Median milliseconds of each, taking turns in shuffled order."""
     times: dict[str, list[float]] = {name: [] for name in passes}
     for turn in range(warm_up + rounds):

@@ -21,7 +21,7 @@ part = st.segmented_control(
     say("shell.page_teachers"),
     parts,
     default=link.choice("part", list(parts)),
-    format_func=parts.get,
+    format_func=lambda part: parts[part],
     required=True,
     label_visibility="collapsed",
     key="teachers_part",

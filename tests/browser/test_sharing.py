@@ -1,6 +1,7 @@
 """The link for a class: its QR code, and the app inside a frame on another site."""
 
 import io
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,7 +11,7 @@ import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.harness import saved, settle, type_sentence
+from benchmarks.harness import APP, ROOT, saved, serving, settle, type_sentence
 from tests.browser.actions import click, press
 
 SANDBOX = "allow-scripts allow-same-origin allow-downloads"
@@ -47,10 +48,18 @@ def test_the_code_leads_to_the_view_and_holds_no_secret(visit, server):
 
 
 @pytest.fixture
-def other_site(server, tmp_path):
+def framed(browser):
+    """A server with the settings that the manual gives for a frame."""
+    settings = re.findall(r"STREAMLIT_SERVER_XSRF_COOKIE_\w+=\w+", (ROOT / "docs" / "hosting.md").read_text("utf-8"))
+    with serving(("env", *settings, *APP)) as server:
+        yield server
+
+
+@pytest.fixture
+def other_site(framed, tmp_path):
     """To a browser, localhost and 127.0.0.1 are different sites."""
     (tmp_path / "index.html").write_text(
-        f'<iframe src="{server.url}" sandbox="{SANDBOX}" width="1300" height="740"></iframe>'
+        f'<iframe src="{framed.url}" sandbox="{SANDBOX}" width="1300" height="740"></iframe>'
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
@@ -58,7 +67,7 @@ def other_site(server, tmp_path):
         site.shutdown()
 
 
-def test_in_a_frame_with_storage_and_without(new_tab, other_site, server):
+def test_in_a_frame_with_storage_and_without(new_tab, other_site, framed):
     page = new_tab()
     page.goto(other_site)
     frame = page.frames[1]
@@ -66,7 +75,7 @@ def test_in_a_frame_with_storage_and_without(new_tab, other_site, server):
     assert "glass.progress" in frame.evaluate("Object.keys(localStorage)")
 
     page.add_init_script(NO_STORAGE)
-    frame.goto(server.url)
+    frame.goto(framed.url)
     settle(frame)
     frame.get_by_test_id("stTopNavLink").filter(has_text="Attention maps").first.click()
     frame.wait_for_selector(".heat")
@@ -76,12 +85,12 @@ def test_in_a_frame_with_storage_and_without(new_tab, other_site, server):
     click(frame, ".qr-code")
     assert scanned(page) == frame.url
     click(frame, ".qr-code")
-    assert frame.url.startswith(f"{server.url}/attention?")
+    assert frame.url.startswith(f"{framed.url}/attention?")
     press(frame, "Copy")
     expect(frame.get_by_role("button", name="Copied")).to_be_visible()
     page.mouse.click(1350, 10)  # the frame loses the focus, and stores what it can
 
-    frame.goto(f"{server.url}/teachers?part=collect")
+    frame.goto(f"{framed.url}/teachers?part=collect")
     upload = {"name": "answers.txt", "mimeType": "text/plain", "buffer": b"Good morning"}
     with page.expect_response("**/upload_file/**") as response:
         frame.locator("input[type=file]").set_input_files(upload)

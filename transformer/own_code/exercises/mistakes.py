@@ -67,12 +67,12 @@ def _tokens(x: Tensor) -> tuple[int, ...]:
     return tuple(range(x.dim() - 1))
 
 
-def _layer_norm(**wrong: Any) -> Callable[..., Tensor]:
-    return partial(_norm, **{"over": _features} | wrong)
+def _layer_norm(over: Callable[[Tensor], tuple[int, ...]] = _features, **wrong: Any) -> Callable[..., Tensor]:
+    return partial(_norm, over=over, **wrong)
 
 
-def _batch_norm(**wrong: Any) -> Callable[..., Tensor]:
-    return lambda x, real, gamma, beta, running: _norm(x, gamma, beta, **{"over": _tokens} | wrong)
+def _batch_norm(over: Callable[[Tensor], tuple[int, ...]] = _tokens, **wrong: Any) -> Callable[..., Tensor]:
+    return lambda x, real, gamma, beta, running: _norm(x, gamma, beta, over, **wrong)
 
 
 def _of_both_norms(norm: Callable[..., Callable[..., Tensor]]) -> dict[str, Callable[..., Tensor]]:

@@ -47,10 +47,10 @@ def _statistic(names: Sequence[str], tables: Sequence[pd.DataFrame], statistic: 
     firsts = {_layer(norm, language): norm for norm in reversed(norms)}  # a tick at the first norm of each layer
     ticks = {"tickvals": list(firsts.values()), "ticktext": list(firsts), "categoryarray": norms, "showgrid": True}
     scale = {"type": "linear" if statistic == "mean" else "log", "minorloglabels": "complete"}
-    axes = {"xaxis": ticks | {"type": "category"}, "yaxis": scale}
+    title, x = phrase(f"compare.{statistic}_title", language), phrase("compare.norms_x", language)
+    usual = layout(title, x, "", margin=_MARGIN, showlegend=True, xaxis=ticks | {"type": "category"}, yaxis=scale)
     apart = {"scattermode": "group", "scattergap": 0.5}  # or one model's bars would hide the other's
-    words = phrase(f"compare.{statistic}_title", language), phrase("compare.norms_x", language)
-    return go.Figure(lines, layout(*words, "", 320, margin=_MARGIN, showlegend=True, **axes, **apart))
+    return go.Figure(lines, usual | apart)
 
 
 def _depth(norm: str) -> tuple[bool, float]:

@@ -113,5 +113,6 @@ def _explanation(context: PageContext, part: Part) -> str:
 
 def _line(context: PageContext, cell: Cell) -> cell_explanation.Line:
     if cell.step == "probabilities":
-        return cell_explanation.probability_line(context, context.run, *cell.at[1:])
+        _, position, token = cell.at
+        return cell_explanation.probability_line(context, context.run, position, token)
     return cell_explanation.cell_line(context, context.run, cell.step, cell.at)

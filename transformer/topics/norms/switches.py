@@ -35,7 +35,7 @@ def read(params: UrlState, settings: Settings, inputs: NormInputs) -> Settings:
     return replace(
         settings,
         count_padding=params.flag("count_padding"),
-        inference_after=inputs.trained_on and Training(inputs.trained_on, times),
+        inference_after=Training(inputs.trained_on, times) if inputs.trained_on else None,
         whole_sentence=params.flag("misread"),
         rms=params.flag("rms"),
     )
