@@ -76,7 +76,8 @@ def token_labels(answer: Any) -> Iterator[list[str]]:
                 if each and isinstance(each, dict)
                 for side in ("rows", "columns")
             ]
-            yield from (axis["labels"] for axis in axes if axis["name"] in ("token", "query", "key"))
+            for axis in (each for each in axes if each["name"] in ("token", "query", "key")):
+                yield [label.partition(" → ")[0] for label in axis["labels"]]  # a row may also name the next token
 
 
 def foreign(sightings: set[Sighting], model: transformer.Model) -> list[Sighting]:

@@ -128,7 +128,7 @@ def test_decoding(visit, model):
     press(page, "Beam search")
     expect(page.locator(".output b").last).to_have_text(model.run("我有一只猫。", beams=3).output)
     press(page, "Teacher forcing")
-    expect(page.locator(".notice")).to_contain_text('the target has "got"')
+    expect(page.locator(".notice")).to_contain_text("the target has “got”")
 
 
 def test_what_if_and_undo(visit):

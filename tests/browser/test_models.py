@@ -91,4 +91,4 @@ def test_the_classic_example_in_one_click(new_tab, server):
     click(page, "text=in bert-base-uncased")
     page.wait_for_selector('[data-head="encoder.3.10"]')
     assert heatmap(page)[8][2] == pytest.approx(0.917, abs=1e-3)
-    expect(page.get_by_text("Most heads show no such thing")).to_be_visible()
+    expect(page.get_by_text("the strongest one is an exception")).to_be_visible()

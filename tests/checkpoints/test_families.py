@@ -259,7 +259,7 @@ def test_every_page_with_a_real_checkpoint(name, monkeypatch):
     for page, part in EVERY_PART:
         screen = Screen(page, part=part, model=name, text="Good dog")
         assert all(name in problem or part == "patch" for problem in screen.problems), (page, part)
-        assert len(screen.blocks) == 2
+        assert screen.answer["body"]["children"], (page, part)
     result_cache.RESULTS.forget(model)
 
 

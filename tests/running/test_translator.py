@@ -9,7 +9,7 @@ import pytest
 from transformer.checkpoints.loading import BUNDLED_FOLDER, TWINS
 from transformer.ui.examples import EXAMPLES
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,7 @@ def test_a_number_equal_to_its_mean_becomes_exactly_0(table):
 @pytest.mark.parametrize("table", ["0.0104;0.0105;0.0109", "1000.0001;1000.0002;1000.0007", "1;3;6;2"])
 def test_every_line_is_true_on_paper(table):
     for line in Screen("norms", table=table)["working"]["lines"]:
-        written = "".join(piece if isinstance(piece, str) else piece["text"] for piece in line["pieces"])
-        python = written.translate({ord("×"): "*", ord("−"): "-", ord("²"): "**2", ord("√"): "sqrt"})
+        python = text_of(line).translate({ord("×"): "*", ord("−"): "-", ord("²"): "**2", ord("√"): "sqrt"})
         for stage in python.split(" = "):
             assert eval(stage, {"sqrt": math.sqrt}) == pytest.approx(float(line["value"].replace("−", "-")), rel=0.01)
 
@@ -96,7 +95,7 @@ def test_every_head_is_ranked():
 
 
 def test_white_space_in_an_output_can_be_seen():
-    assert blocks.output("", "\n\n a  b c")["pieces"] == [{"text": "↵↵ a␣␣b c"}]
+    assert [each.text for each in blocks.output("", "\n\n a  b c").pieces] == ["↵↵ a␣␣b c"]
 
 
 def test_a_beam_below_greedy_is_explained(monkeypatch):

@@ -18,7 +18,7 @@ from transformer.ui.protocol import PickCell
 
 
 def text_of(line):
-    return "".join(piece if isinstance(piece, str) else piece.text for piece in line.pieces)
+    return "".join(piece if isinstance(piece, str) else piece["text"] for piece in as_sent(line)["pieces"])
 
 
 def values_of(panel):

@@ -46,7 +46,8 @@ def check(lines, expected, tolerance=0.006):
 
 @pytest.mark.parametrize(("page", "part"), [each for each in EVERY_PART if not set(each) & set(ELSEWHERE)])
 def test_every_picture_of_an_experiment(page, part):
-    screen = Screen(page, part=part, text="我妹妹有两只狗。").finished()
+    opened = {"show_moved": "on", "show_batch": "on"} if page == "norms" else {}
+    screen = Screen(page, part=part, text="我妹妹有两只狗。", **opened).finished()
     found = list(clicks(screen))
     assert found
     for changes, expected in found:

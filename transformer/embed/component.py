@@ -26,7 +26,7 @@ def embedded(view: View, key: str) -> None:
         except StreamlitDuplicateElementKey:
             continue
         with container:
-            return _fragment(view, f"{key}-{number}-view", Envelope(uuid4().hex, view.start))
+            return _fragment(view, f"{key}-{number}-view", Envelope(uuid4().hex, start=view.start))
 
 
 @st.fragment
@@ -50,7 +50,7 @@ def received(key: str, trigger: str, kind: type[Sent]) -> Sent | None:
 
 def mount(key: str, envelope: Envelope, file: bytes = b"") -> None:
     component = st.components.v2.component("glass", js=SCRIPT, isolate_styles=False)
-    data = b"\n".join([msgspec.json.encode(envelope), file])
+    data = b"\n".join([msgspec.json.encode(msgspec.structs.replace(envelope, key=key)), file])
     component(key=key, data=data, on_message_change=_nothing, on_dialog_change=_nothing)
 
 

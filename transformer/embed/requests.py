@@ -112,6 +112,7 @@ class Envelope(Struct):
     """To the browser. A view has either a `start` or an `app`. With neither, it comes from a page of the app."""
 
     script_run: str = ""  # when it changes, the browser sends any unanswered request again
+    key: str = ""  # of the view
     start: ViewState | None = None
     app: AppSettings | None = None
     page: str = ""

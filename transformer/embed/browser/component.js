@@ -79,26 +79,27 @@ function connect(first) {
     detach: (/** @type {Trigger} */ old) => void (trigger === old && (trigger = null)),
     /** @param {Envelope} envelope @param {Received["file"]} file @param {Trigger} newTrigger @param {HTMLElement} parent */
     receive(envelope, file, newTrigger, parent) {
-      const isNewRun = envelope.script_run !== scriptRun;
+      const [isNewRun, wasDetached] = [envelope.script_run !== scriptRun, !trigger];
       [trigger, scriptRun] = [newTrigger, envelope.script_run];
       hostToken(envelope.app?.secret);
       if (envelope.reply && waiting?.id === envelope.answers) {
         waiting.resolve({ ...envelope.reply, file });
         waiting = null;
-      } else if (isNewRun) transmit(); // the new run may have dropped it
+      } else if (isNewRun || wasDetached) transmit(); // it may have been dropped
       view.then((each) => each.attach(parent, envelope, isNewRun));
     },
   };
 }
 
 /** Streamlit calls this for new data, and when the theme changes.
- * @param {{ key: string, data: Uint8Array<ArrayBuffer>, parentElement: HTMLElement, setTriggerValue: Trigger }} component */
-export default function ({ key, data, parentElement, setTriggerValue }) {
+ * @param {{ data: Uint8Array<ArrayBuffer>, parentElement: HTMLElement, setTriggerValue: Trigger }} component */
+export default function ({ data, parentElement, setTriggerValue }) {
   const end = data.indexOf(10);
   /** @type {Envelope} */
   const envelope = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));
   if (!envelope.app && !envelope.start) return void bar.then((view) => view.attachBody(parentElement, envelope));
 
+  const { key } = envelope; // Streamlit's own key changes whenever it replaces the element
   const connection = connections.get(key) ?? connect(envelope);
   connections.delete(key);
   connections.set(key, connection);

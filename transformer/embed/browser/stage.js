@@ -44,12 +44,15 @@ export function stage(app, redraw) {
   const [top, body] = [part(app, redraw), part(app, redraw)];
   /** @type {string | null} The page whose script gave the body its place. */
   let bodysPage = null;
+  let onPlaced = () => {};
   const isBodyPlaced = (/** @type {Response} */ { page }) => !app.isWholePage || (page === bodysPage && body.element.isConnected);
 
   return {
     top: top.element,
     body: body.element,
     isBodyPlaced,
+    /** @param {Response} response @returns {Promise<void>} */
+    untilBodyPlaced: (response) => new Promise((resolve) => (isBodyPlaced(response) ? resolve() : (onPlaced = resolve))),
     isStale: () => top.isStale() || body.isStale(),
     /** @param {HTMLElement} parent @param {string} page */
     placeBody(parent, page) {
@@ -57,6 +60,7 @@ export function stage(app, redraw) {
       bodysPage = page;
       parent.append(body.element);
       redraw();
+      onPlaced();
     },
     /** @param {Response} response @param {Block[]} notes */
     draw(response, notes) {

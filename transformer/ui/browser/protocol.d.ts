@@ -1077,6 +1077,7 @@ export interface Credit {
  */
 export interface Envelope {
   script_run: string;
+  key: string;
   start: ViewState | null;
   app: AppSettings | null;
   page: string;
