@@ -27,7 +27,9 @@ benchmarks: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.beams
 	$(BIN)/python -m benchmarks.overview
 	$(BIN)/python -m benchmarks.many_sentences
+	$(BIN)/python -m benchmarks.watching
 	$(BIN)/python -m benchmarks.classroom
+	$(BIN)/python -m benchmarks.bursts
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund

@@ -1,4 +1,4 @@
-"""A class on one server on loopback for five minutes, and then its bursts. Arguments: seconds, visitors."""
+"""A class on one server on loopback for five minutes. Arguments: seconds, visitors."""
 
 import gc
 import random

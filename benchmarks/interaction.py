@@ -16,11 +16,13 @@ EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "benchmarks/empty_app.py"
 
 # Each is 11 characters, which with the end token makes 12 tokens.
 SENTENCES = [
-    f"{who}{when}想去{where}看书。"
+    f"{who}{when}想去{where}{what}。"
+    for what in ("看书", "学习", "休息", "工作")
     for who in "我你他她"
     for when in ("今天", "明天", "现在")
     for where in ("图书馆", "朋友家")
 ]
+UNSEEN = iter(SENTENCES[1:])  # each is typed once, so that the server remembers no run of it
 BOXES = ("encoder.self_attention", "decoder.cross_attention", "encoder.feed_forward", "decoder.self_attention.norm")
 LONG = ("我的朋友今天想去图书馆看书，" * 10)[:126] + "。"
 
@@ -47,7 +49,7 @@ def empty_rerun(page: Page, turn: int) -> float:
 
 def new_sentence(page: Page, turn: int, picture: str = ".heat svg") -> float:
     box = page.locator('[data-id="text"]')
-    box.fill(SENTENCES[turn + 1])
+    box.fill(next(UNSEEN))
     return timed(page, lambda: box.press("Enter"), changed(page, text_of(picture)))
 
 
@@ -79,8 +81,7 @@ def edit_cell(page: Page, turn: int) -> float:
 
 
 def what_if(page: Page, turn: int) -> float:
-    """A new sentence each time, so that the edited run is never one that the server remembers."""
-    type_sentence(page, SENTENCES[turn + 1])
+    type_sentence(page, next(UNSEEN))
     switch = page.get_by_text("The division by √d", exact=True)
     milliseconds = timed(page, switch.click, changed(page, text_of("[data-key=what-if-probabilities]")))
     settle(page)
@@ -95,8 +96,7 @@ def one_step(page: Page, turn: int) -> float:
 
 
 def another_snapshot(page: Page, turn: int) -> float:
-    """A new sentence each time, so that the server remembers no run of it."""
-    type_sentence(page, SENTENCES[turn + 1])
+    type_sentence(page, next(UNSEEN))
     slider = page.locator('[data-id="at"]')
     key = "ArrowRight" if turn % 12 < 6 else "ArrowLeft"
     return timed(page, lambda: slider.press(key), changed(page, text_of("[data-key=neighbours]")))
@@ -107,7 +107,7 @@ SCORES = "/?tour=off&step=encoder.0.self_attention.scores"
 FROM_THE_TOP = "/?tour=off&step=encoder.0.self_attention.q"
 FROM_THE_END = "/?tour=off&step=encoder.0.self_attention.norm.normalized&layer=1"
 CASES: list[tuple[str, str, str, Callable[[Page, int], float], int | None]] = [
-    ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 7),
+    ("a new sentence", "/attention?", SENTENCES[0], new_sentence, 5),
     ("another head", "/attention?", SENTENCES[0], another_head, 2),
     ("flow: a new sentence", "/flow?", SENTENCES[0], partial(new_sentence, picture=".flow svg"), 8),
     ("flow: opening a box", "/flow?", SENTENCES[0], open_box, 3),

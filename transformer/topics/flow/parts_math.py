@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from transformer.text.vocabulary import Vocabulary
+from transformer.running.model import Model
 from transformer.trace.address import Address
 from transformer.trace.trace import Trace
 
@@ -71,7 +71,7 @@ class Candidate(NamedTuple):
     probability: float
 
 
-def candidates(trace: Trace, vocabulary: Vocabulary, position: int, count: int) -> tuple[list[Candidate], int]:
+def candidates(trace: Trace, model: Model, position: int, count: int) -> tuple[list[Candidate], int]:
     """The likeliest outputs at a position, and which of them was taken. That one is listed even if it is unlikely."""
     row = trace["probabilities"][0, position].nan_to_num()
     tokens = row.topk(min(count, len(row))).indices.tolist()
@@ -79,5 +79,5 @@ def candidates(trace: Trace, vocabulary: Vocabulary, position: int, count: int) 
     if taken not in tokens:
         tokens[-1] = taken
     before = trace.target_ids[: position + 1]
-    labels = [vocabulary.outputs.label(token, before) for token in tokens]
+    labels = [model.vocabulary.outputs.label(token, before) for token in tokens]
     return list(map(Candidate, tokens, labels, row[tokens].tolist())), tokens.index(taken)

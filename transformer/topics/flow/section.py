@@ -70,7 +70,7 @@ def _guesses(context: PageContext, place: Place) -> list[Guess]:
     trace, guesses = context.trace, []
     rows = trace["probabilities"].shape[1] if "probabilities" in trace else 0
     for position in (each for each in place.lanes[trace.stacks[-1]] if each < rows):
-        likeliest, taken = candidates(trace, context.model.vocabulary, position, CANDIDATES)
+        likeliest, taken = context.once_a_run(candidates, context.model, position, CANDIDATES)
         tokens, labels, probabilities = map(list, zip(*likeliest, strict=True))
         is_given = trace.transcript.forced or position < trace.transcript.given - 1 + len(context.run.picks)
         guesses.append(Guess(tokens, labels, probabilities, taken, is_given))
