@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install-check benchmarks
+.PHONY: run test test-checkpoints lint install-check benchmarks
 
 run: .venv/.app
 	$(BIN)/glass-transformer $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-checkpoints:
+	GLASS_HUB_TESTS=1 $(MAKE) test ARGS="-m hub"
 
 lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -12,10 +12,10 @@ os.environ["OMP_NUM_THREADS"] = "1"  # likewise in the kernels and commands that
 
 
 def pytest_collection_modifyitems(items):
-    if not (os.environ.get("CI") or os.environ.get("GLASS_HUB_TESTS")):
+    if not os.environ.get("GLASS_HUB_TESTS"):
         for item in items:
             if "hub" in item.keywords:
-                item.add_marker(pytest.mark.skip(reason="downloads real checkpoints: set GLASS_HUB_TESTS=1"))
+                item.add_marker(pytest.mark.skip(reason="downloads real checkpoints: run make test-checkpoints"))
 
 
 @pytest.fixture(scope="session")

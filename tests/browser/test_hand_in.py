@@ -6,7 +6,7 @@ import random
 from playwright.sync_api import expect
 
 from benchmarks.harness import settle
-from tests.browser.actions import click, open_page, press
+from tests.browser.actions import open_page, press
 from tests.course.handed_in import CAT, entry
 from transformer.course.hand_in.collection import collect
 from transformer.course.hand_in.marking import ASKERS
@@ -59,8 +59,9 @@ def test_answers_go_from_a_phone_to_the_teachers_table(new_tab, server, visit):
         ["李华", "2", "0", "✗ → ✓", "✗ → (✓)"],
     ]
     assert "5,✗ Left out the end token,6,我有一只猫。" in saved(page, "Save every").decode().replace('"', "")
+    (link := page.locator(".js-plotly-plot a").first).scroll_into_view_if_needed()
     with page.expect_popup() as lesson:
-        click(page, ".js-plotly-plot a")
+        link.click(force=True)  # a real click at that place; Playwright misjudges what is on top inside an SVG text
     assert "stop=pick" in lesson.value.url
 
 

@@ -107,11 +107,11 @@ def test_views_are_live_in_jupyterlab_and_a_saved_notebook_keeps_their_pictures(
     assert "<script" not in str(outputs)
     assert file.stat().st_size < 100_000
 
-    command(page, "application:close-all")
     (tmp_path / "saved.ipynb").write_bytes(file.read_bytes())
-    command(page, "docmanager:open", path="saved.ipynb")
-    pictures = page.locator(".jp-OutputArea img:visible")
+    saved = new_tab((1366, 3000))
+    saved.goto(f"{jupyterlab.url}/lab/workspaces/later/tree/saved.ipynb?token=test")
+    pictures = saved.locator(".jp-OutputArea img:visible")
     expect(pictures).to_have_count(5, timeout=60_000)  # three matrices, the overlay, and the evidence
     assert pictures.evaluate_all("(images) => Promise.all(images.map((each) => each.decode()))")
-    expect(page.locator(".glass-still code")).to_contain_text('stop="norm_sentences"')
-    assert page.locator(".glass-notebook").count() == 0
+    expect(saved.locator(".glass-still code")).to_contain_text('stop="norm_sentences"')
+    assert saved.locator(".glass-notebook").count() == 0

@@ -58,6 +58,11 @@ def test_a_dropped_script_follows_the_bar_and_a_broken_one_harms_no_other(visit,
     type_sentence(page, "我有一只猫。")
     expect(page.locator("svg.result")).to_contain_text("猫")
     assert "step=" not in page.url
+    click(page, '[data-id="next"]')
+    reached = page.locator("[data-step]").get_attribute("data-step")
+    open_page(page, "我的页面", "Your pages")
+    open_page(page, "strongest links", "Your pages")
+    expect(page.locator("[data-step]")).to_have_attribute("data-step", reached)
     assert "_helper" not in page.content()
 
 

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from transformer.analysis.teaching import FineTunedModel, taught
 from transformer.checkpoints.loading import load
 from transformer.embed.result_cache import RESULTS
-from transformer.embed.turns import InProgress
+from transformer.embed.turns import AT_THE_MODEL, InProgress
 from transformer.running.model import Model
 from transformer.running.run import GradientStep
 
@@ -45,6 +45,7 @@ class FineTunedCache(LRUCache[Key, FineTunedModel]):
             with self.lock:
                 if key in self:
                     return self[key]
+            AT_THE_MODEL.wait()
             made = self._made(*key)
             with self.lock:
                 if steps[:-1] and (outgrown := self.pop((shipped, snapshot, steps[:-1]), None)):

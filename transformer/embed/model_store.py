@@ -15,6 +15,7 @@ from transformer.checkpoints.loading import BUNDLED, load, on_disk
 from transformer.embed.fine_tuned_cache import FINE_TUNED
 from transformer.embed.hosting import OFFERED
 from transformer.embed.result_cache import RESULTS
+from transformer.embed.turns import AT_THE_MODEL
 from transformer.errors import InputError
 from transformer.running.model import Model
 from transformer.running.run import Run, Weights
@@ -107,7 +108,17 @@ class ServerModels:
         if self.shown is not None and run == Run(self.shown.transcript.model, self.shown.transcript.text):
             return finite(self.shown)
         model = self.fine_tuned(run.weights).model
-        return RESULTS.get((model, run), lambda: finite(run.trace(model)), may_be_large=run.model not in BUNDLED)
+        return RESULTS.get(
+            (model, run), _in_turn(lambda: finite(run.trace(model))), may_be_large=run.model not in BUNDLED
+        )
 
-    def remembered(self, key: Any, compute: Callable[[], Result]) -> Result:
-        return RESULTS.get(key, compute)
+    def remembered(self, key: Any, compute: Callable[[], Result], runs_a_model: bool = False) -> Result:
+        return RESULTS.get(key, _in_turn(compute) if runs_a_model else compute)
+
+
+def _in_turn(compute: Callable[[], Result]) -> Callable[[], Result]:
+    def waiting_first() -> Result:
+        AT_THE_MODEL.wait()
+        return compute()
+
+    return waiting_first

@@ -19,7 +19,7 @@ from transformer.embed.requests import (
     decoded,
 )
 from transformer.embed.screen import Bar, respond
-from transformer.embed.turns import turn_of
+from transformer.embed.turns import AT_THE_MODEL, turn_of
 from transformer.errors import InputError
 from transformer.export import assets
 from transformer.trace.trace import Trace
@@ -48,7 +48,7 @@ class View:
                 return Reply(), assets.gzipped(request.name)
             if isinstance(request, QrCodeRequest):
                 return Reply(), qr_code.png_of(request.link)
-            with turn_of(request.run):
+            with turn_of(request.run), AT_THE_MODEL.request():
                 return self._reply(request)
         except InputError as error:
             return Reply(error=error.message(language)), b""

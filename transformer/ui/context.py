@@ -28,7 +28,7 @@ class ModelStore(Protocol):
 
     def trace(self, run: Run) -> Trace: ...
 
-    def remembered(self, key: Any, compute: Callable[[], Result]) -> Result: ...
+    def remembered(self, key: Any, compute: Callable[[], Result], runs_a_model: bool = False) -> Result: ...
 
 
 @dataclass
@@ -70,7 +70,8 @@ class PageContext:
         self, function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
     ) -> Result:
         """`function(…)`, worked out once for all visitors. The arguments must be hashable."""
-        return self.models.remembered((function, *arguments, *options.items()), lambda: function(*arguments, **options))
+        key, runs_a_model = (function, *arguments, *options.items()), any(isinstance(each, Model) for each in arguments)
+        return self.models.remembered(key, lambda: function(*arguments, **options), runs_a_model)
 
     def once_a_run(
         self,
