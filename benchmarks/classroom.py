@@ -7,7 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from statistics import quantiles
+from statistics import median, quantiles
 
 import transformer
 from benchmarks.harness import Server, serving
@@ -25,6 +25,8 @@ THINGS = ("cats", "books", "apples", "cars", "pens", "eggs")
 class Report:
     sightings: set[Sighting]
     steps: list[float] = field(default_factory=list)
+    sentences: list[float] = field(default_factory=list)
+    lessons: list[float] = field(default_factory=list)
     actions: int = 0
 
 
@@ -51,7 +53,7 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
                 report.steps.append(visitor.do({"do": "move", "by": 1, "to": "walkthrough"}))
             elif choice < 0.95:
                 visitor.text = sentence()
-                visitor.do()
+                report.sentences.append(visitor.do())
             else:
                 page = draw.choice(["norms", "attention"])
                 visitor.do(page=page)
@@ -70,7 +72,8 @@ def student(server: Server, number: int, seconds: float, pace: float = 1) -> Rep
 def teacher(server: Server, number: int, seconds: float) -> Report:
     """Teaches a pair with its own number in it, a step at a time, and then starts again with another."""
     draw, deadline = random.Random(number), time.monotonic() + seconds
-    visitor, report = Visitor(server.port, ""), Report(set())
+    visitor = Visitor(server.port, "")
+    report = Report(visitor.sightings)
     time.sleep(draw.uniform(0, 30))
     with visitor:
         while time.monotonic() < deadline:
@@ -79,14 +82,16 @@ def teacher(server: Server, number: int, seconds: float) -> Report:
                 visitor.run = {"target": f"这里有{100 + number}个。"}
                 visitor.do(page="learning", part="teach")
             time.sleep(draw.uniform(*THINKING))
+            started = time.perf_counter()
             visitor.do({"do": "teach"})
             visitor.finish()
+            report.lessons.append(time.perf_counter() - started)
             report.actions += 1
             if str(100 + number) not in re.sub(
                 "[^0-9]", "", "".join(bar["label"] for bar in visitor.block("bars")["bars"])
             ):
                 raise RuntimeError(f"visitor {number} was shown another's lesson")
-    return Report(visitor.sightings, actions=report.actions)
+    return report
 
 
 def heavy_user(server: Server, seconds: float) -> Report:
@@ -107,15 +112,16 @@ def heavy_user(server: Server, seconds: float) -> Report:
     return Report(visitor.sightings, actions=turns)
 
 
-def p95(reports: list[Report]) -> float:
-    return 1000 * quantiles([seconds for report in reports for seconds in report.steps], n=20)[-1]
+def spread(*each_visitors: list[float]) -> str:
+    times = [1000 * seconds for own in each_visitors for seconds in own]
+    return f"median {median(times):.0f} ms, 95% within {quantiles(times, n=20)[-1]:.0f} ms, slowest {max(times):.0f} ms"
 
 
 def main(seconds: int = 300, visitors: int = 150) -> int:
     gc.freeze()  # or the visitors' own pauses would be counted as the server's
     with serving() as server, ThreadPoolExecutor(visitors) as pool:
         alone = student(server, visitors, 40, pace=15)  # quicker, for enough steps to rank
-        print(f"alone: {len(alone.steps)} steps, 95th percentile {p95([alone]):.1f} ms", flush=True)
+        print(f"a step, alone: {spread(alone.steps)}", flush=True)
         running = [
             pool.submit(teacher if each < TEACHERS else student, server, each, seconds) for each in range(visitors - 1)
         ]
@@ -130,11 +136,11 @@ def main(seconds: int = 300, visitors: int = 150) -> int:
     sightings = alone.sightings.union(*(report.sightings for report in reports))
     errors += foreign(sightings, transformer.load())
 
-    steps = sorted(each for report in reports for each in report.steps)
     actions = sum(report.actions for report in reports)
     print(f"{visitors} visitors: {actions} actions, {len(sightings)} token rows, {len(errors)} errors {errors[:5]}")
-    print(f"a step: 95th percentile {p95(reports):.1f} ms = {p95(reports) / p95([alone]):.1f}x (target 250 ms)")
-    print(f"a step: median {1000 * steps[len(steps) // 2]:.0f} ms, slowest {1000 * steps[-1]:.0f} ms")
+    print(f"a step: {spread(*(report.steps for report in reports))} (target: 95% within 250 ms)")
+    print(f"a new sentence: {spread(*(report.sentences for report in reports))}")
+    print(f"a training step: {spread(*(report.lessons for report in reports))}")
     print(f"memory in MB, at each tenth of the run: {memory} (target 2000)")
     return bool(errors)
 

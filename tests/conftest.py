@@ -9,6 +9,7 @@ from tests import checkpoint_makers
 
 torch.set_num_threads(1)  # the tensors are small, and a second thread only waits
 os.environ["OMP_NUM_THREADS"] = "1"  # likewise in the kernels and commands that tests start
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of those would compile the whole package again
 
 
 def pytest_collection_modifyitems(items):

@@ -88,7 +88,7 @@ def test_small_screens(new_tab, server, trace, size):
         page.locator('[data-id="next"]').tap()
         settle(page)
 
-    open_page(page, "Decoding")
+    open_page(page, "Decoding", "Experiments")
     press(page, "Beam search")
     boxes = [each.bounding_box() for each in page.locator(".plot .textpoint text").all()]
     for one in boxes:

@@ -4,6 +4,7 @@ import time
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import transformer
 from benchmarks.harness import serving, settle, type_sentence
@@ -67,6 +68,31 @@ def test_a_cut_network_and_a_lost_request_lose_nothing(new_tab, server):
     page.get_by_label("layer", exact=True).select_option("Layer 1")
     settle(page)
     assert (step_of(page), len(sockets)) == ("encoder.1.self_attention.q", 2)
+
+
+def test_the_page_stays_when_a_request_overtakes_a_run_of_the_script(new_tab, server):
+    """A busy Streamlit then drops what that run drew in the bar. Here it does so on every Back."""
+    page, whole_runs = new_tab(), []
+
+    def relay(socket):
+        def receive(data):
+            message = ForwardMsg.FromString(data)
+            if message.HasField("new_session"):
+                whole_runs.append(not message.metadata.run.fragment_ids)
+            if not (message.delta.fragment_id and whole_runs[-1] and sum(whole_runs) > 1):
+                socket.send(data)
+
+        socket.connect_to_server().on_message(receive)
+
+    page.route_web_socket("**/_stcore/stream", relay)
+    page.goto(f"{server.url}/flow")
+    page.locator('[data-id="decoder.cross_attention"]').press("Enter")
+    settle(page)
+    page.go_back()
+    settle(page)
+    assert sum(whole_runs) == 2
+    expect(page.locator('.handle[aria-expanded="true"]')).to_have_count(0)
+    expect(page.locator(".flow .holder")).to_be_visible()
 
 
 def test_a_pasted_megabyte_gets_a_message_and_stays_in_its_box(visit):

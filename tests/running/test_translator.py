@@ -50,5 +50,5 @@ def test_the_example_that_is_said_to_fail_does(model):
 def test_the_card_has_the_scores_that_the_app_shows(name):
     scores = json.loads((BUNDLED_FOLDER / name / "scores.json").read_text())
     card = (ROOT / "docs" / "model-card.md").read_text(encoding="utf-8")
-    assert f"| {name} | {scores['zh_to_en']} | {scores['en_to_zh']} |" in card
+    assert f"| `{name}` | {scores['zh_to_en']} | {scores['en_to_zh']} |" in card
     assert (BUNDLED_FOLDER / name / "model.safetensors").stat().st_size < 12_000_000

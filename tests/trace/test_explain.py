@@ -65,8 +65,8 @@ def test_every_kind_of_operation_has_an_explanation_and_a_view():
     def descendants(kind):
         return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
 
-    kinds = [each for each in descendants(operations.Operation) if not each.__subclasses__()]
-    kinds = [each for each in kinds if each.__module__.startswith(operations.__name__)]  # those of a forward pass
+    forward = {each for each in descendants(operations.Operation) if each.__module__.startswith(operations.__name__)}
+    kinds = [each for each in forward if forward.isdisjoint(each.__subclasses__())]
     assert not [each for each in kinds if each.__abstractmethods__]
     assert {each.kind for each in kinds} == set(VIEWS)
 

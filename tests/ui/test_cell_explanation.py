@@ -51,7 +51,8 @@ def test_every_picture_of_an_experiment(page, part):
     found = list(clicks(screen))
     assert found
     for changes, expected in found:
-        check(screen.then(**changes).finished()["working"]["lines"], expected)
+        *_, working = (each for each in screen.then(**changes).finished().blocks if each.get("key") == "working")
+        check(working["lines"], expected)  # the first on the norms page is that of the table by hand
 
 
 @pytest.mark.parametrize("part", ["weights", "q", "k", "v", "scores", "output"])

@@ -70,7 +70,8 @@ def navigation(scripts: Iterable[Path]) -> StreamlitPage:
     st.set_page_config(f"{page.title} · {visitor.say('shell.product')}", logo, layout="wide")
     st.logo(logo)
     st.html(FOLDER / "streamlit.css")
-    _bar(visitor, uuid4().hex)
+    with st.container():  # holds the bar's place when a request overtakes this run, or the bar would displace the page
+        _bar(visitor, uuid4().hex)
     if wanted := visitor.dialog:
         visitor.dialog = None
         ask_for_model(visitor, wanted)

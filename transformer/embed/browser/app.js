@@ -118,7 +118,7 @@ export function start(carrier, settings) {
     await whileBusy(afterPaint().then(() => state === visit.state() && !visit.jobs()[0]?.move && navigator.write(state)));
     if (visit.jobs().length === 0) uncoverPickedCell();
     await drawn;
-    if (response.body) await screen.untilBodyPlaced(response); // no prefetch yet: it could cut the new page's run short
+    if (response.body) await screen.untilBodyPlaced(response); // a prefetch would overtake the new page's run
   }
 
   /** Follows what a new run of the script has changed: the page, a loaded model, or the view's arguments. @param {Envelope} next */
