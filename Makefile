@@ -1,16 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-checkpoints lint install-check benchmarks
+.PHONY: run test test-slow lint install-check benchmarks
 
 run: .venv/.app
 	$(BIN)/glass-transformer $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
 
-test-checkpoints:
-	GLASS_HUB_TESTS=1 $(MAKE) test ARGS="-m hub"
+test-slow: .venv/.test
+	GLASS_HUB_TESTS=1 $(PYTEST) -m "slow or hub" $(ARGS)
 
 lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff check .

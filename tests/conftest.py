@@ -16,7 +16,7 @@ def pytest_collection_modifyitems(items):
     if not os.environ.get("GLASS_HUB_TESTS"):
         for item in items:
             if "hub" in item.keywords:
-                item.add_marker(pytest.mark.skip(reason="downloads real checkpoints: run make test-checkpoints"))
+                item.add_marker(pytest.mark.skip(reason="downloads real checkpoints: run make test-slow"))
 
 
 @pytest.fixture(scope="session")

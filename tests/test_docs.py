@@ -32,6 +32,7 @@ def test_links_between_files(page):
         assert not anchor or anchor in anchors(target)
 
 
+@pytest.mark.slow
 def test_the_notebook_for_a_hosted_jupyter_opens_the_course():
     notebook = nbformat.read(ROOT / "examples" / "course.ipynb", 4)
     notebook.cells = [cell for cell in notebook.cells if "%pip" not in cell.source]
@@ -39,6 +40,7 @@ def test_the_notebook_for_a_hosted_jupyter_opens_the_course():
     assert "application/vnd.jupyter.widget-view+json" in widget.data
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_and_shows_the_view():
     notebook = NotebookClient(nbformat.read(ROOT / "examples" / "quickstart.ipynb", 4), timeout=300).execute()
     assert notebook.cells[1].outputs[-1].data["text/html"].startswith("<iframe")

@@ -21,6 +21,7 @@ CATCH_DOWNLOADS = """() => {
 
 
 @pytest.mark.parametrize("engine", [webkit, firefox])
+@pytest.mark.slow
 def test_type_step_pick_a_cell_and_save_a_picture(engine, server, model):
     trace = model.run("我们是朋友。")
     scores = trace[f"{STEP}.scaled"][0, 0]

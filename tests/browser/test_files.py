@@ -23,6 +23,7 @@ def grey(content, size=None):
     return np.asarray(flat.resize(size, Image.Resampling.BOX) if size else flat, float)
 
 
+@pytest.mark.slow
 def test_other_programs_draw_what_the_browser_draws(visit, tmp_path):
     rsvg, office = required("rsvg-convert"), required("soffice")
     page = visit("/attention", text=TEXT, kind="decoder", layer=1, head=2)

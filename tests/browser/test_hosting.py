@@ -16,6 +16,7 @@ UPLOAD = "import streamlit as st\nif file := st.file_uploader('File'): st.text(f
 
 
 @pytest.mark.parametrize("stripped", [True, False])
+@pytest.mark.slow
 def test_under_a_prefix(visit, stripped):
     command = GUEST if stripped else (*GUEST, "--base-path", "/user/me")
     with serving(command) as server, nginx(f"127.0.0.1:{server.port}" + "/" * stripped) as url:
@@ -36,6 +37,7 @@ def test_under_a_prefix(visit, stripped):
             expect(visit(url=server.url).get_by_role("button", name="Other…")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, tmp_path):
     (tmp_path / "upload.py").write_text(UPLOAD)
     command = (*GUEST, "--pages", str(tmp_path))
@@ -59,6 +61,7 @@ def test_two_servers_and_the_one_in_use_stops_in_mid_tour(visit, tmp_path):
             expect(page.get_by_test_id("stText")).to_have_text(f"{len(UPLOAD)} bytes", timeout=30_000)
 
 
+@pytest.mark.slow
 def test_without_the_password_there_is_no_page_no_socket_and_no_cookie(server):
     def answer(path, **headers):
         connection = HTTPConnection(urlsplit(url).netloc)

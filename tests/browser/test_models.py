@@ -34,6 +34,7 @@ def test_a_folder_opens_and_a_wrong_one_leaves_the_model_usable(new_tab, server,
     expect(page.locator(".head")).to_have_count(2 * 5, timeout=30_000)
 
 
+@pytest.mark.slow
 def test_a_download_is_tried_again_with_enter_and_cancelled_by_closing(new_tab, family_folders, tmp_path, monkeypatch):
     with serving_hub(family_folders["gpt2"]) as hub:
         monkeypatch.setenv("HF_ENDPOINT", hub.address)

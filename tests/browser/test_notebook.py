@@ -56,6 +56,7 @@ def command(page, name, **arguments):
     page.evaluate("([name, given]) => jupyterapp.commands.execute(name, given).then(() => {})", [name, arguments])
 
 
+@pytest.mark.slow
 def test_views_are_live_in_jupyterlab_and_a_saved_notebook_keeps_their_pictures(new_tab, jupyterlab, tmp_path, trace):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}

@@ -67,6 +67,7 @@ def other_site(framed, tmp_path):
         site.shutdown()
 
 
+@pytest.mark.slow
 def test_in_a_frame_with_storage_and_without(new_tab, other_site, framed):
     page = new_tab()
     page.goto(other_site)

@@ -26,6 +26,7 @@ CAT = "我有一只猫。"
 WAITING = "Still waiting for the server"
 
 
+@pytest.mark.slow
 def test_a_restart_loses_nothing(visit):
     with serving() as first:
         tour, norms = (visit(path, first.url) for path in ("/walkthrough", "/norms?lang=zh&table=1,4,2,7;3,10,5,2"))

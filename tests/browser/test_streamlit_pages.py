@@ -40,6 +40,7 @@ def with_own_pages(browser, tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_a_dropped_script_follows_the_bar_and_a_broken_one_harms_no_other(visit, with_own_pages, model):
     page = visit("/我的页面", with_own_pages.url, text="他喜欢看书。")
     expect(page.get_by_test_id("stText")).to_have_text(f"It wrote {model.translate('他喜欢看书。')}")
@@ -66,6 +67,7 @@ def test_a_dropped_script_follows_the_bar_and_a_broken_one_harms_no_other(visit,
     assert "_helper" not in page.content()
 
 
+@pytest.mark.slow
 def test_views_share_somebodys_page(new_tab, tmp_path, model):
     (tmp_path / "mine.py").write_text(OWN_APP, "utf-8")
     plain = (sys.executable, "-m", "streamlit", "run", str(tmp_path / "mine.py"), "--runner.postScriptGC=true")
@@ -106,6 +108,7 @@ def test_views_share_somebodys_page(new_tab, tmp_path, model):
 
 
 @pytest.mark.parametrize(("language", "menu"), [("en", "More"), ("zh", "更多")])
+@pytest.mark.slow
 def test_the_navigation_fits_1280_pixels(new_tab, with_own_pages, language, menu):
     page = new_tab((1280, 720))
     page.goto(f"{with_own_pages.url}/glossary?lang={language}")

@@ -34,6 +34,7 @@ def test_the_whole_tour(visit, language):
     expect(page.locator(".count")).to_have_text("199 / 199")
 
 
+@pytest.mark.slow
 def test_every_kind_of_operation(visit, family_folders):
     unseen, names = set(VIEWS), ["zh-en", "zh-en-batchnorm", str(family_folders["t5"]), str(family_folders["llama"])]
     with serving((*APP, *(f"--model={name}" for name in names))) as server:
@@ -144,6 +145,7 @@ def test_pocket_is_all_digits_and_never_a_translation(visit):
         expect(page.locator("svg.result")).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.slow
 def test_a_link_restores_the_view_on_a_fresh_server(visit):
     page = visit(lang="zh", model="zh-en-batchnorm", step="decoder.1.cross_attention.weights", head=2)
     type_sentence(page, "A & B? <b>猫</b> #1")

@@ -199,6 +199,7 @@ def test_a_translation_that_cannot_be_made_says_why():
 
 
 @pytest.mark.parametrize("file", ["write_it_yourself.ipynb", "write_it_yourself.zh.ipynb"])
+@pytest.mark.slow
 def test_the_notebook_runs_empty_and_then_filled_in(file):
     notebook = nbformat.read(ROOT / "examples" / file, 4)
     empty = [cell for cell in notebook.cells if cell.cell_type == "code"]

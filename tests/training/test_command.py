@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 from transformer.cli import main
@@ -19,6 +20,7 @@ def run(*arguments):
     return CliRunner().invoke(main, [str(each) for each in arguments])
 
 
+@pytest.mark.slow
 def test_the_manuals_commands_run_as_written(tmp_path, monkeypatch):
     manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     train, evaluate, translate = re.findall(r"^glass-transformer ((?:train|evaluate|translate) .*)", manual, re.M)[:3]
