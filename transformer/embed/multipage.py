@@ -12,6 +12,7 @@ import torch
 from streamlit.navigation.page import StreamlitPage
 
 from transformer.catalogue import ENTRIES
+from transformer.embed import memory
 from transformer.embed.component import mount, received
 from transformer.embed.hosting import RIGHTS, announce
 from transformer.embed.model_dialog import ask_for_model
@@ -46,6 +47,7 @@ MENUS = {
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     torch.set_num_threads(max(1, min(4, (os.cpu_count() or 1) // 2)))  # one visitor's pass leaves cores for the others
     gc.freeze()  # or each full collection would stall every visitor while it walks all of torch
+    memory.share_between_threads()
     announce()
     yield
 

@@ -7,15 +7,24 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from weakref import WeakValueDictionary
 
+from transformer.embed import memory
+
 LONG_TEXT = 200  # bytes. A trace grows with the square of its length, to hundreds of megabytes
 
 _long_texts = threading.Lock()
 
 
-def turn_of(run: Mapping[str, str]) -> AbstractContextManager[object]:
+def turn_of(run: Mapping[str, str]) -> AbstractContextManager[None]:
     """Requests about long texts are answered one at a time, so that their traces are never all in memory."""
     size = sum(len(run.get(name, "").encode()) for name in ("text", "target", "pair"))
-    return _long_texts if size > LONG_TEXT else nullcontext()
+    return _alone() if size > LONG_TEXT else nullcontext()
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    with _long_texts:
+        yield
+        memory.give_back()
 
 
 class Turn:
