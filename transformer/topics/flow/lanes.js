@@ -18,8 +18,8 @@ export const PURPLE = `rgb(${WEIGHT})`;
 /** A token's label, turned if its lane is too narrow for it. @param {Pen} pen @param {string} label @param {number} start @param {number} length @param {number} across @param {number} pitch */
 export function tokenText(pen, label, start, length, across, pitch, attributes = {}) {
   const size = Math.min(pitch - 2, 13);
-  const isTurned = pen.downwards && textWidth(label, size) > pitch - 3;
-  const [words, fitting] = fitted(label, size, pen.downwards && !isTurned ? pitch : length - 8);
+  const isTurned = pen.downwards && textWidth(label, Math.min(size, 10)) > pitch - 3;
+  const [words, fitting] = fitted(label, size, pen.downwards && !isTurned ? pitch - 3 : length - 8);
   return pen.text(start + length / 2, across, words, { "font-size": fitting, ...attributes }, isTurned ? 90 : 0);
 }
 
