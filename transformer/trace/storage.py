@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
-import torch
+import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
@@ -40,9 +39,9 @@ class Stored(Operation):
 def to_bytes(steps: dict[str, Step], axes_of: Callable[[str], Axes], transcripts: list[Transcript]) -> bytes:
     listed = [{"name": name, "axes": axes_of(name), "edited": step.edited} for name, step in steps.items()]
     metadata = json.dumps({"format": FORMAT, "transcripts": [*map(asdict, transcripts)], "steps": listed})
-    # Copies, because steps may share memory and safetensors refuses that.
-    tensors = {name: step.value.clone(memory_format=torch.contiguous_format) for name, step in steps.items()}
-    return safetensors.torch.save(tensors, {METADATA_KEY: metadata})
+    # As arrays, because steps may share memory, and safetensors would have each such tensor copied first.
+    arrays = {name: step.value.contiguous().numpy(force=True) for name, step in steps.items()}
+    return safetensors.numpy.save(arrays, {METADATA_KEY: metadata})
 
 
 def read(path: Path) -> tuple[dict[str, Step], list[Transcript]]:
