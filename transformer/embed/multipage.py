@@ -1,18 +1,15 @@
 """The app around its pages: Streamlit's navigation, and the bar with the sentence, the model and the language."""
 
-import gc
-import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from uuid import uuid4
 
 import streamlit as st
-import torch
 from streamlit.navigation.page import StreamlitPage
 
 from transformer.catalogue import ENTRIES
-from transformer.embed import memory
+from transformer.embed import process
 from transformer.embed.component import mount, received
 from transformer.embed.hosting import RIGHTS, announce
 from transformer.embed.model_dialog import ask_for_model
@@ -45,9 +42,7 @@ MENUS = {
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    torch.set_num_threads(max(1, min(4, (os.cpu_count() or 1) // 2)))  # one visitor's pass leaves cores for the others
-    gc.freeze()  # or each full collection would stall every visitor while it walks all of torch
-    memory.share_between_threads()
+    process.tune()
     announce()
     yield
 

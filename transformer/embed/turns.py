@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from weakref import WeakValueDictionary
 
-from transformer.embed import memory
+from transformer.embed import process
 
 LONG_TEXT = 200  # bytes. A trace grows with the square of its length, to hundreds of megabytes
 
@@ -24,7 +24,7 @@ def turn_of(run: Mapping[str, str]) -> AbstractContextManager[None]:
 def _alone() -> Iterator[None]:
     with _long_texts:
         yield
-        memory.give_back()
+        process.give_back_memory()
 
 
 class Turn:
