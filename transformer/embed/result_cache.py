@@ -10,6 +10,7 @@ import pandas as pd
 import torch
 from cachetools import LRUCache
 
+from transformer.embed import process
 from transformer.embed.turns import InProgress
 from transformer.running.model import Model
 
@@ -55,8 +56,9 @@ class ResultCache:
     def _get(self, key: tuple[Any, ...], compute: Callable[[], Result], may_be_large: bool) -> Result:
         with self.lock:
             entry = self.usual.get(key) or self.large.get(key)
-            if entry is None and may_be_large:
+            if entry is None and may_be_large and self.large:
                 self.large.clear()  # so that two such results are never in memory at once
+                process.give_back_memory()
         if entry is None:
             entry = (result := compute(), size_of(result))
             with self.lock:
