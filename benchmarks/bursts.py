@@ -112,3 +112,6 @@ def bursts(server: Server) -> None:
 if __name__ == "__main__":
     with serving() as started:
         bursts(started)
+    with serving() as started:
+        print("The same on a new server, whose caches are empty:")
+        large_work(started)
